@@ -1,0 +1,3 @@
+from rubric_miner.cli import main
+
+main()

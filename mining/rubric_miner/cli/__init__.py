@@ -1,0 +1,32 @@
+"""The command line. A command parses, calls one function and renders; heavy imports wait inside it."""
+
+import logging
+import sys
+
+import typer
+
+from rubric_miner.cli.output import NoteHandler, note
+from rubric_miner.records.errors import Paused, RubricMinerError
+
+app = typer.Typer(
+    help="Turn failed patches into a library of general lessons, and judge new patches with it.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def main() -> None:
+    logger = logging.getLogger("rubric_miner")
+    logger.handlers = [NoteHandler()]
+    logger.setLevel(logging.INFO)
+    logger.propagate = False
+    try:
+        app(prog_name="rubric-miner")
+    except RubricMinerError as error:
+        note(f"{'Paused' if isinstance(error, Paused) else 'Error'}: {error}")
+        sys.exit(error.exit_code)
+    except OSError as error:
+        note(f"Error: {error}")
+        sys.exit(1)

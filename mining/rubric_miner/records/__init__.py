@@ -1,0 +1,1 @@
+"""The typed records that the rooms pass to each other, and the errors they raise."""

@@ -1,0 +1,19 @@
+"""Errors meant for users: each names its cause and the next step, and carries the CLI's exit code."""
+
+
+class RubricMinerError(Exception):
+    """The work failed."""
+
+    exit_code = 1
+
+
+class InputError(RubricMinerError):
+    """An argument or a file is wrong."""
+
+    exit_code = 2
+
+
+class Paused(RubricMinerError):
+    """The work waits for answers or for budget. Nothing is lost, and the same call continues it."""
+
+    exit_code = 3
