@@ -1,0 +1,58 @@
+"""The one way to judge: probing, checking a lesson against its source and grading all come through here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from rubric_miner.judge.calls import Call
+from rubric_miner.judge.cells import Cells
+from rubric_miner.models import Model, ask
+from rubric_miner.records.errors import InputError
+from rubric_miner.records.findings import Case, Criterion, Example, Finding
+
+DEFAULT_CHUNK = 48
+
+Question = tuple[Case, Sequence[Criterion]]
+
+
+def check(
+    questions: Sequence[Question],
+    model: Model,
+    *,
+    chunk: int = DEFAULT_CHUNK,
+    sample: int = 0,
+    examples: Sequence[Example] = (),
+    recurs: bool = False,
+    label: str = "Judging",
+) -> list[list[Finding]]:
+    """A finding for each criterion of each case, in order, from calls of at most `chunk` criteria.
+
+    `recurs` says that the same task and criteria will come again with other patches.
+    """
+    if chunk < 1:
+        raise InputError(f"A call needs at least 1 criterion, not {chunk}.")
+    cells = Cells(model, chunk, sample)
+    found = [cells.recall(case, criteria) for case, criteria in questions]
+    calls = [
+        (known, Call(case, part))
+        for (case, criteria), known in zip(questions, found, strict=True)
+        for part in _chunks((criterion for criterion in criteria if criterion not in known), chunk)
+    ]
+    requests = [call.request(model, sample=sample, examples=examples, recurs=recurs) for _, call in calls]
+    for (known, call), outcome in zip(calls, ask(requests, label), strict=True):
+        answered = dict(zip(call.criteria, call.findings(outcome), strict=True))
+        cells.add(call.case, answered)
+        known.update(answered)
+    cells.save()
+    return [
+        [known[criterion] for criterion in criteria]
+        for (_, criteria), known in zip(questions, found, strict=True)
+    ]
+
+
+def _chunks(criteria: Iterable[Criterion], size: int) -> Iterator[list[Criterion]]:
+    alike = defaultdict(list)
+    for criterion in dict.fromkeys(criteria):
+        alike[criterion.levels, criterion.sees].append(criterion)
+    for group in alike.values():
+        for start in range(0, len(group), size):
+            yield group[start : start + size]

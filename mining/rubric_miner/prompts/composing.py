@@ -1,0 +1,111 @@
+"""From a prompt file to a request.
+
+A prompt file is a Jinja template whose parts are divided by lines of `=====`: the system message first, then
+the user message from its most stable part to its least. Users' text enters only through the filters
+`show` (fitted to its limit, and fenced) and `fence`.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+
+import jinja2
+
+from rubric_miner.models import Model, Request
+from rubric_miner.models.request import R
+from rubric_miner.prompts.showing import Shown, fence, masked, show
+from rubric_miner.records.digests import digest
+from rubric_miner.records.errors import InputError
+
+_SMALLEST_SHARE = 1 / 64
+
+
+def compose(
+    model: Model,
+    prompt: str,
+    reply: type[R],
+    *,
+    sample: int = 0,
+    verify: Callable[[R], None] | None = None,
+    prefix_recurs: bool = False,
+    **variables: object,
+) -> Request[R]:
+    def within(share: float) -> Request[R]:
+        page = _Page(share)
+        try:
+            templates = _templates(prompt, model.workspace.prompts)
+            parts = tuple(template.render(variables, page=page).strip() for template in templates)
+        except jinja2.TemplateError as error:
+            raise InputError(f"{prompt}.txt: {error}. Its variables are {', '.join(variables)}.") from error
+        return Request(
+            model,
+            tuple(filter(None, parts)),
+            reply,
+            sample=sample,
+            verify=verify,
+            shorter=lambda: shorter_than(parts, share),
+            left_out=tuple(note for shown in page.shown for note in shown.left_out),
+            source_unseen=any(shown.source_unseen for shown in page.shown),
+            prefix_recurs=prefix_recurs,
+        )
+
+    def shorter_than(parts: tuple[str, ...], share: float) -> Request[R] | None:
+        while share > _SMALLEST_SHARE:
+            share /= 2
+            if sum(map(len, (request := within(share)).parts)) < sum(map(len, parts)):
+                return request
+        return None
+
+    return within(1.0)
+
+
+def prompt_hash(prompt: str, model: Model) -> str:
+    return digest(_read(f"{prompt}.txt", model.workspace.prompts))[:16]
+
+
+@dataclass
+class _Page:
+    """Collects what one rendering showed."""
+
+    share: float
+    shown: list[Shown] = field(default_factory=list)
+
+
+@jinja2.pass_context
+def _show(context: jinja2.runtime.Context, text: str, name: str) -> str:
+    page: _Page = context["page"]
+    shown = show(name, text, page.share)
+    page.shown.append(shown)
+    notice = (
+        f"\nLeft out for length:\n{fence('left_out', '; '.join(shown.left_out))}" if shown.left_out else ""
+    )
+    return fence(name, shown.text) + notice
+
+
+@cache
+def _templates(prompt: str, replacements: Path | None) -> list[jinja2.Template]:
+    jinja = jinja2.Environment(
+        loader=jinja2.FunctionLoader(lambda name: _read(name, replacements)),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters.update(show=_show, fence=lambda text, name: fence(name, masked(text)))
+    # Divided before rendering, so that no text of a user's can start a part.
+    parts = re.split(r"^=====\n", _read(f"{prompt}.txt", replacements), flags=re.MULTILINE)
+    if len(parts) < 2:
+        raise jinja2.TemplateError("no line of ===== divides the system message from the user message")
+    return [jinja.from_string(part) for part in parts]
+
+
+@cache
+def _read(name: str, replacements: Path | None) -> str:
+    path = Path(__file__).with_name(name)
+    if replacements and (replacements / name).is_file():
+        path = replacements / name
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error

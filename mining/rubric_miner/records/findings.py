@@ -1,0 +1,97 @@
+"""What is judged, what it is judged on, and what the judge found."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from rubric_miner.records.attempts import Attempt
+from rubric_miner.records.lessons import Record, Wording
+
+VIOLATED_OR_MET = ("violated", "met")
+
+
+@dataclass(frozen=True)
+class Case:
+    id: str
+    texts: Mapping[str, str]
+    """By name: `task`, `patch`, and any other context."""
+
+    @classmethod
+    def of(cls, attempt: Attempt) -> "Case":
+        return cls(attempt.id, {"task": attempt.problem_statement, "patch": attempt.model_patch})
+
+
+@dataclass(frozen=True)
+class Example:
+    """A case with a person's verdict in words, shown to the judge to calibrate it."""
+
+    texts: Mapping[str, str]
+    verdict: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class Criterion:
+    id: str
+    title: str
+    text: str
+    applies_when: str = ""
+    """Empty for a criterion that always applies."""
+    category: str = ""
+    check: tuple[str, ...] = ()
+    levels: tuple[str, ...] = VIOLATED_OR_MET
+    """From worst to best; none when the only question is whether the criterion applies."""
+    sees: tuple[str, ...] | None = None
+    """The names of the texts it is judged on; None for all of them."""
+
+    @classmethod
+    def of(cls, lesson: Wording) -> "Criterion":
+        return cls(
+            id=lesson.id,
+            title=lesson.title,
+            text=lesson.as_prompt(),
+            applies_when=lesson.applies_when,
+            category=lesson.category,
+            check=lesson.check,
+        )
+
+    def situation(self) -> "Criterion":
+        """This criterion, asking only whether it applies."""
+        return replace(self, levels=())
+
+
+class Finding(Record):
+    """One criterion on one case. When the judge failed, `error` says why and there are no probabilities."""
+
+    case: str
+    criterion: str
+    title: str = ""
+    category: str = ""
+    applies: float | None = None
+    levels: tuple[float, ...] = ()
+    """The probability of each level, given that the criterion applies."""
+    reason: str = ""
+    evidence: str = ""
+    location: str = ""
+    error: str | None = None
+    left_out: tuple[str, ...] = ()
+    source_unseen: bool = False
+    cost: float | None = None
+    """Its share of its call's dollars."""
+
+    @property
+    def risk(self) -> float | None:
+        """The probability that the criterion applies and is violated."""
+        return self.applies * self.levels[0] if self.applies is not None and self.levels else None
+
+    @property
+    def flagged(self) -> bool | None:
+        return None if self.risk is None else self.risk >= 0.5
+
+
+def total_cost(costs: Iterable[float | None]) -> float | None:
+    """The sum, or None when any part is unknown."""
+    total = 0.0
+    for cost in costs:
+        if cost is None:
+            return None
+        total += cost
+    return total
