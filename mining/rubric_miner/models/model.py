@@ -1,13 +1,34 @@
 """A chat model and how to call it."""
 
+import json
+import logging
+import os
+import re
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from rubric_miner.models.workspace import Workspace
+from rubric_miner.records.errors import InputError
+
+log = logging.getLogger(__name__)
+
+HOSTED = {"openai": "https://api.openai.com/v1", "anthropic": "https://api.anthropic.com"}
+_DEFAULTS = {
+    "openai": {"curator": "gpt-6.2-sol", "judge": "gpt-6.1-terra"},
+    "anthropic": {"curator": "claude-sonnet-5-6", "judge": "claude-haiku-5-5"},
+}
+_FORMS = "openai:NAME, anthropic:NAME, openai:NAME@URL, local:HUB_ID or files:NAME"
+_SPEC = re.compile(
+    r"""(?P<provider>openai|anthropic|local|files) : (?P<model>(?:(?!://|@https?:).)+?)
+        (?: @ (?P<url>https?://\S+) )?""",
+    re.VERBOSE,
+)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Model:
     """`spec` is `openai:NAME`, `anthropic:NAME`, `openai:NAME@URL`, `local:HUB_ID` or `files:NAME`."""
 
@@ -18,9 +39,100 @@ class Model:
     extra_body: Mapping[str, Any] = field(default_factory=dict)
     concurrency: int = 16
     key_env: str | None = None
+    """The environment variable that holds the key. Only a hosted provider has a default one."""
+    price: tuple[float, float] | None = None
+    """Dollars for a million input tokens and a million output tokens."""
     workspace: Workspace = field(default_factory=Workspace)
 
+    def __post_init__(self) -> None:
+        if self.provider == "files" and not re.fullmatch(r"\w[\w.-]*", self.model_id):
+            raise InputError(f"{self.name} names a folder, so use only letters, digits, '.', '-' and '_'.")
+        if self._parsed["url"] and self.provider not in HOSTED:
+            raise InputError(f"A {self.provider}: model takes no URL. Write {_FORMS}.")
+        if self.concurrency < 1 or (self.max_tokens is not None and self.max_tokens < 1):
+            raise InputError(f"The concurrency and token cap of {self.name} must be at least 1.")
+        if self.price and not all(0 <= dollars < float("inf") for dollars in self.price):
+            raise InputError(f"The price of {self.name} must be 0 or more dollars.")
+        if self.key_env is not None and not re.fullmatch(r"[A-Za-z_]\w*", self.key_env):
+            raise InputError("Give the name of the variable that holds the key, not the key itself.")
+        try:
+            json.dumps(dict(self.extra_body))
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The extra body of {self.name} must be a JSON object: {error}") from error
+
+    @classmethod
+    def of(cls, model: "str | Model", workspace: Workspace | None = None) -> "Model":
+        """A Model as it is, or the one that a spec names, in `workspace`."""
+        return model if isinstance(model, Model) else cls(model, workspace=workspace or Workspace())
+
+    def __repr__(self) -> str:
+        return f"Model({self.name!r})"
+
     @property
+    def provider(self) -> str:
+        return self._parsed["provider"]
+
+    @property
+    def model_id(self) -> str:
+        return self._parsed["model"]
+
+    @cached_property
+    def url(self) -> str:
+        """Where calls go, credentials and all; empty for a model that is not behind a server."""
+        if self.provider not in HOSTED:
+            return ""
+        chosen = self._parsed["url"] or os.environ.get(f"{self.provider.upper()}_BASE_URL")
+        return (chosen or HOSTED[self.provider]).rstrip("/")
+
+    @property
+    def own_server(self) -> bool:
+        """Whether the spec names a server that is not the provider's. It gets no key or price by default."""
+        return bool(self._parsed["url"]) and self.url != HOSTED[self.provider]
+
+    @property
+    def key_variable(self) -> str | None:
+        if self.key_env or self.own_server or self.provider not in HOSTED:
+            return self.key_env
+        return f"{self.provider.upper()}_API_KEY"
+
+    @cached_property
+    def name(self) -> str:
+        """The spec without any credentials in its URL: safe for messages and manifests."""
+        address = f"@{_public(self.url)}" if self.own_server else ""
+        return f"{self.provider}:{self.model_id}{address}"
+
+    @cached_property
     def identity(self) -> tuple[object, ...]:
         """Everything about the model that can change an answer."""
-        return (self.spec, self.effort, self.max_tokens, dict(self.extra_body))
+        endpoint = (_public(self.url),) if self.url else ()
+        return (self.name, self.effort, self.max_tokens, dict(self.extra_body), *endpoint)
+
+    @cached_property
+    def _parsed(self) -> dict[str, str]:
+        if not (match := _SPEC.fullmatch(self.spec)):
+            raise InputError(f"{self.spec.partition('@')[0]!r} is not a model. Write {_FORMS}.")
+        return match.groupdict(default="")
+
+
+def default_model(role: Literal["curator", "judge"]) -> str:
+    """The spec of a current model from the provider whose key is set."""
+    for provider, models in _DEFAULTS.items():
+        variable = f"{provider.upper()}_API_KEY"
+        if os.environ.get(variable, "").strip():
+            spec = f"{provider}:{models[role]}"
+            log.info("Using %s as the %s, since %s is set. --%s chooses another.", spec, role, variable, role)
+            return spec
+    raise InputError(
+        f"No {role} was named and no key is set. Set OPENAI_API_KEY or ANTHROPIC_API_KEY, or pass --{role} "
+        "openai:NAME@URL (your own server), local:HUB_ID (this machine) or files:NAME (a batch runner). "
+        "`rubric-miner demo` needs no model."
+    )
+
+
+def _public(url: str) -> str:
+    try:
+        parts = urlsplit(url)
+        parts.port  # noqa: B018 (raises for a port that is not a number)
+    except ValueError:
+        raise InputError("The model's URL is malformed. Write it as http://HOST:PORT/v1.") from None
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"

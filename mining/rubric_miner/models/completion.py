@@ -1,0 +1,26 @@
+"""What a model sent back for one try, before anyone has checked it."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+Fault = Literal["bad", "overflow", "truncated"]
+
+
+@dataclass(frozen=True)
+class Usage:
+    input: int = 0
+    """All prompt tokens, those read from or written to a cache included."""
+    output: int = 0
+    """All reply tokens, reasoning included."""
+    cache_read: int = 0
+    cache_write: int = 0
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    """The reply, or what went wrong when there is a fault."""
+    fault: Fault | None = None
+    """`bad` uses up a try. The others mean that the prompt did not fit: it was refused, or silently cut."""
+    usage: Usage = field(default_factory=Usage)
+    cost: float | None = None

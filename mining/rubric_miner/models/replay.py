@@ -1,0 +1,69 @@
+"""Reads a request's stored replies and says where it stands: answered, failed, or due another call."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import ValidationError
+
+from rubric_miner.models.call import Call
+from rubric_miner.models.completion import Completion
+from rubric_miner.models.request import Answer, Failure, R, Request
+
+Replies = dict[str, dict[int, Completion]]
+
+
+@dataclass(frozen=True)
+class Misfit(Failure):
+    """The prompt did not fit the model's context, however it was shortened."""
+
+    keys: tuple[str, ...]
+
+
+def replay(request: Request[R], stored: Replies) -> Answer[R] | Failure | Call:
+    """`stored` holds the replies to `request`; those to its shorter forms are looked up here."""
+    workspace = request.model.workspace
+    paid: list[Completion] = []
+    keys: list[str] = []
+    while True:
+        keys.append(request.key)
+        tries = stored.get(request.key, {})
+        reason = ""
+        for completion in tries.values():
+            paid.append(completion)
+            try:
+                return Answer(request, _checked(request, completion), _total(paid))
+            except ValueError as error:
+                reason = _reason(error)
+        faults = {completion.fault for completion in tries.values()}
+        if faults & {"overflow", "truncated"}:
+            shorter = request.shorter() if request.shorter and "overflow" in faults else None
+            if shorter is None or shorter.key in keys:
+                return Misfit(reason, _total(paid), tuple(keys))
+            request, stored = shorter, workspace.store.replies([shorter.key])
+        elif len(tries) >= workspace.tries:
+            return Failure(f"{reason} ({len(tries)} tries; a higher --tries asks again)", _total(paid))
+        else:
+            return Call(request, max(tries, default=0) + 1)
+
+
+def _checked(request: Request[R], completion: Completion) -> R:
+    if completion.fault:
+        raise ValueError(completion.text)
+    reply = request.reply.model_validate_json(completion.text)
+    if request.verify:
+        request.verify(reply)
+    return reply
+
+
+def _reason(error: ValueError) -> str:
+    if not isinstance(error, ValidationError):
+        return str(error)
+    first: Any = error.errors()[0]
+    place = ".".join(map(str, first["loc"]))
+    return f"the reply was malformed: {place}{': ' if place else ''}{first['msg']}"
+
+
+def _total(completions: Iterable[Completion]) -> float | None:
+    costs = [completion.cost for completion in completions]
+    return None if None in costs else sum(cost or 0.0 for cost in costs)
