@@ -1,0 +1,147 @@
+"""One published version, checked and read."""
+
+import io
+import os
+from collections.abc import Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self, TypeVar
+
+from rubric_miner.library import folders
+from rubric_miner.library.folders import ROOT
+from rubric_miner.library.manifest import Embedder, ProbeRef
+from rubric_miner.records.errors import InputError
+from rubric_miner.records.lessons import Dropped, Lesson, Record, Source
+
+if TYPE_CHECKING:
+    from rubric_miner.embedding import Quantised
+    from rubric_miner.library.retrieval import Hit, Retriever
+
+Mode = Literal["probes", "cosine"]
+R = TypeVar("R", bound=Record)
+
+
+class Library:
+    """An immutable version of a library. Loading one imports neither NumPy nor a model."""
+
+    def __init__(self, path: Path, embedder: str | None = None) -> None:
+        self.path = path.resolve()
+        self.manifest = folders.read_manifest(path)
+        self.version = self.manifest.version
+        self.name = folders.split(self.version)[0]
+        self.checksum = self.manifest.checksum
+        self._files = folders.read_files(path, self.manifest)
+        self._embedder = embedder
+
+    @classmethod
+    def load(cls, ref: str | Path, root: Path = ROOT, *, embedder: str | None = None) -> Self:
+        """Loads a path, a version (`starter-v2`) or a name's newest version, from `root` or the shipped ones.
+
+        `embedder` says where the library's own embedding model is now, if it has moved.
+        """
+        return cls(folders.find(ref, root), embedder)
+
+    def __repr__(self) -> str:
+        return f"<Library {self.version}: {self.manifest.lessons} lessons>"
+
+    @cached_property
+    def lessons(self) -> tuple[Lesson, ...]:
+        return self._records(folders.LESSONS, Lesson)
+
+    @cached_property
+    def dropped(self) -> tuple[Dropped, ...]:
+        """What went in the making of this version."""
+        return self._records(folders.DROPPED, Dropped)
+
+    @cached_property
+    def probes(self) -> tuple[ProbeRef, ...]:
+        return self._records(folders.PROBES, ProbeRef)
+
+    @cached_property
+    def sources(self) -> tuple[Source, ...]:
+        """Every failure that it or an ancestor was mined from, whether or not a lesson came of it."""
+        return self._records(folders.SOURCES, Source)
+
+    @cached_property
+    def source_tasks(self) -> frozenset[str]:
+        """The instance ids and task hashes of `sources`."""
+        return frozenset(self.manifest.source_tasks)
+
+    @cached_property
+    def probe_tasks(self) -> frozenset[str]:
+        """The instance ids and task hashes of every probe that it or an ancestor was measured on."""
+        return frozenset(self.manifest.probe_tasks)
+
+    @property
+    def embedder(self) -> Embedder:
+        return self.manifest.embedder.but(model=self._embedder or self._locate(self.manifest.embedder.model))
+
+    @property
+    def dedup_model(self) -> str:
+        return self._locate(self.manifest.dedup_model)
+
+    @property
+    def meanings(self) -> "Quantised | None":
+        """The lessons' vectors under `dedup_model`, when they were stored."""
+        return self.vectors(folders.MEANINGS) if folders.MEANINGS in self._files else None
+
+    def vectors(self, file: str) -> "Quantised":
+        import numpy as np
+
+        vectors: Quantised = np.load(io.BytesIO(self._files[file]), allow_pickle=False)
+        return vectors
+
+    def categories(self, names: Iterable[str]) -> set[str]:
+        """The library's spellings of these categories. Case, spaces, hyphens and underscores don't matter."""
+        found: set[str] = set()
+        for name in names:
+            spellings = {category for category in self._categories if _plain(category) == _plain(name)}
+            if not spellings:
+                real = ", ".join(map(repr, self._categories)) or "none"
+                raise InputError(f"{self.version} has no category {name!r}. Its categories: {real}.")
+            found |= spellings
+        return found
+
+    def retrieve(
+        self,
+        task: str,
+        patch: str = "",
+        k: int = 12,
+        *,
+        categories: Iterable[str] = (),
+        mode: Mode = "probes",
+    ) -> "list[Hit]":
+        """The `k` lessons likeliest to apply to this task and patch, best first."""
+        return self.retrieve_many([(task, patch)], k, categories=categories, mode=mode)[0]
+
+    def retrieve_many(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        k: int = 12,
+        *,
+        categories: Iterable[str] = (),
+        mode: Mode = "probes",
+    ) -> "list[list[Hit]]":
+        """`retrieve` for each (task, patch), on all cores."""
+        wanted = self.categories([categories] if isinstance(categories, str) else categories)
+        return self._retriever.retrieve(list(pairs), k, wanted, mode)
+
+    @cached_property
+    def _retriever(self) -> "Retriever":
+        from rubric_miner.library.retrieval import Retriever
+
+        return Retriever(self)
+
+    @cached_property
+    def _categories(self) -> list[str]:
+        return sorted({lesson.category for lesson in self.lessons})
+
+    def _records(self, file: str, kind: type[R]) -> tuple[R, ...]:
+        return tuple(map(kind.model_validate_json, self._files[file].splitlines()))
+
+    def _locate(self, model: str) -> str:
+        return os.path.normpath(self.path / model) if model.startswith("../") else model
+
+
+def _plain(category: str) -> str:
+    return "".join(category.casefold().replace("-", " ").replace("_", " ").split())
