@@ -1,0 +1,92 @@
+"""Finds, in code, what ties a lesson to its source or asks for more than a judge has."""
+
+import builtins
+import re
+from collections.abc import Sequence
+
+from rubric_miner.mine.replies import replies, rewritten
+from rubric_miner.mine.run import Run
+from rubric_miner.models import Answer
+from rubric_miner.records.attempts import Attempt
+from rubric_miner.records.lessons import Lesson
+
+# A word counts as code when it has an underscore, an inner capital, a dotted part, brackets or backticks.
+_CODE = re.compile(
+    r"`([\w./]+)(?:\(\))?`|\b(\w+)\(\)|\b(\w*_\w+|\w*[a-z][A-Z]\w*|\w{2,}(?:[./]\w+)*\.[a-z]\w+|\w+(?:/\w+){2,})"
+)
+_COMMON_CODE = {
+    *dir(builtins),
+    *dir(object),
+    *dir(int),
+    *("JavaScript", "TypeScript", "NaN", "kwargs", "args", "null", "undefined", "true", "false", "self"),
+    *("if", "else", "elif", "try", "except", "catch", "finally", "return", "and", "or", "not", "is", "in"),
+}
+_EXECUTION = re.compile(
+    r"(?:^|[.;:] )(?:then )?(?:re-?run|run|execute)\b(?! (?:through|down|over)\b|.*\b(?:mentally|by hand|on paper))"
+    r"|\b(?:by running|and run) (?:the|its|all) (?:\w+ )?(?:tests?|suite|script|reproducer)\b",
+    re.IGNORECASE,
+)
+_ANSWER_KEY = re.compile(
+    r"\b(?:accepted|gold|reference|official|ground.truth) (?:patch|fix|solution|diff)\b|\bhidden tests?\b",
+    re.IGNORECASE,
+)
+
+
+def lint(run: Run, lessons: list[Lesson]) -> list[Lesson]:
+    kept = []
+    for lesson, mended in zip(lessons, mend(run, lessons), strict=True):
+        if found := faults_in(run, lesson):
+            run.drop(lesson, "lint", "; ".join(found), into=mended)
+        if mended:
+            kept.append(mended)
+    return kept
+
+
+def mend(run: Run, lessons: Sequence[Lesson]) -> list[Lesson | None]:
+    """Each lesson as it is when sound, else after one rewrite, else None."""
+    faulty = {lesson: found for lesson in lessons if (found := faults_in(run, lesson))}
+    reply = replies(run.settings.categories).revision
+    requests = [
+        run.request(run.curator_of(lesson), "lint", reply, lesson=lesson, faults=found)
+        for lesson, found in faulty.items()
+    ]
+    mended: dict[Lesson, Lesson | None] = dict.fromkeys(faulty)
+    for lesson, outcome in zip(
+        faulty, run.consult(requests, "Rewriting lessons that fail lint"), strict=True
+    ):
+        if isinstance(outcome, Answer) and not faults_in(
+            run, new := rewritten(outcome.reply.lesson, [lesson])
+        ):
+            mended[lesson] = new
+    return [mended.get(lesson, lesson) for lesson in lessons]
+
+
+def faults_in(run: Run, lesson: Lesson) -> list[str]:
+    if not run.settings.lint:
+        return []
+    return faults(lesson, [failure for _, failure in run.failures_behind(lesson)])
+
+
+def faults(lesson: Lesson, failures: Sequence[Attempt]) -> list[str]:
+    text = "\n".join([lesson.gist, *lesson.check, lesson.exemption])
+    source = "\n".join(f"{f.problem_statement}\n{f.model_patch}\n{f.gold_patch}" for f in failures)
+    code = {"".join(groups) for groups in _CODE.findall(text)} - _COMMON_CODE
+    projects = {failure.repo.rpartition("/")[2] for failure in failures} - {""}
+    return [
+        *(f'"{name}" is a name from the source' for name in sorted(code) if _mentions(source, name)),
+        *(
+            f'"{name}" is the project\'s name'
+            for name in sorted(projects)
+            if _mentions(text.lower(), name.lower())
+        ),
+        *(
+            f"step {n} needs code to be run"
+            for n, step in enumerate(lesson.check, 1)
+            if _EXECUTION.search(step)
+        ),
+        *(f'the judge never sees the "{key}"' for key in _ANSWER_KEY.findall("\n".join(lesson.check))),
+    ]
+
+
+def _mentions(text: str, name: str) -> bool:
+    return name in text and re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text) is not None

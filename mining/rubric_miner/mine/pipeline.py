@@ -1,0 +1,62 @@
+"""The main job. Every stage is a replay over stored answers, so a rerun resumes and pays for nothing twice."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from rubric_miner.library import Library, check_name
+from rubric_miner.mine.broadening import broaden
+from rubric_miner.mine.coverage import cover, sharpen
+from rubric_miner.mine.curating import curate
+from rubric_miner.mine.linting import lint
+from rubric_miner.mine.merging import dedup, merge
+from rubric_miner.mine.preparing import prepare
+from rubric_miner.mine.probing import floor, probe
+from rubric_miner.mine.publishing import publish_run
+from rubric_miner.mine.run import Run
+from rubric_miner.mine.settings import Settings
+from rubric_miner.models import Model
+from rubric_miner.pool import PoolSource
+from rubric_miner.records.lessons import Lesson
+
+
+def mine(
+    pool: PoolSource,
+    name: str,
+    curators: str | Model | Sequence[str | Model] = (),
+    *,
+    judge: str | Model | None = None,
+    probes: PoolSource | None = None,
+    parent: Library | None = None,
+    note: str = "",
+    root: Path = Path("libraries"),
+    **options: Any,
+) -> Library:
+    """Mines the pool's failures, and publishes the next version of `name`. `options` are `Settings`."""
+    check_name(name)
+    settings = Settings(**options)
+    run = prepare(
+        pool, [curators] if isinstance(curators, str | Model) else curators, judge, probes, parent, settings
+    )
+
+    lessons = run.apply(lint, curate(run))
+    lessons = drafts = probe(run, [*_inherited(run), *lessons])
+    if settings.broaden:
+        lessons = run.apply(broaden, lessons)
+    lessons = run.apply(floor, lessons)
+    if settings.broaden and settings.merge:
+        lessons = run.apply(merge, lessons)
+    if settings.broaden:
+        lessons = run.apply(sharpen, lessons)
+    lessons = run.apply(dedup, lessons)
+    if settings.broaden:
+        lessons = run.apply(cover, lessons)
+    return publish_run(run, name, drafts, lessons, note, root)
+
+
+def _inherited(run: Run) -> list[Lesson]:
+    """The parent's lessons. They keep their probe results if the probes are the same."""
+    if not run.parent:
+        return []
+    same = [probe.content_hash for probe in run.parent.probes] == [probe.content_hash for probe in run.probes]
+    return [lesson if same else lesson.probed("") for lesson in run.parent.lessons]

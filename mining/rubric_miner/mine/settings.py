@@ -1,0 +1,71 @@
+"""The choices that shape a mining run. A library's manifest records them."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from rubric_miner.embedding import DEDUP_MODEL
+from rubric_miner.judge import DEFAULT_CHUNK
+from rubric_miner.pool import DEFAULT_HOLDOUTS
+from rubric_miner.records.errors import InputError
+
+CATEGORIES = {
+    "partial fix": "only some of the required behaviour, code paths or places are changed",
+    "symptom patching": "the visible error is hidden or special-cased while its cause remains",
+    "wrong location": "the change is in a layer or function that does not own the behaviour",
+    "regression of existing contract": "behaviour that callers rely on is changed or lost",
+    "missed edge cases": "the new logic is wrong for some inputs or states that reach it",
+    "scope creep": "the patch changes things that the task did not ask for",
+    "verification theatre": "the agent's own tests or checks cannot show that the fix works; only about its testing",
+    "reproducer ignored": "the agent did not turn the task's example into a test; only about its testing",
+}
+
+FLOOR = 0.20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    limit: int | None = None
+    """Mine at most this many failures, spread over tasks and repositories."""
+    closest: bool = False
+    """Prefer the failures that came closest to a passing patch."""
+    holdouts: tuple[str, ...] = tuple(DEFAULT_HOLDOUTS)
+    probe_count: int = 60
+    seed: int = 0
+    categories: dict[str, str] = field(default_factory=CATEGORIES.copy)
+    floor: float = FLOOR
+    chunk: int = DEFAULT_CHUNK
+    lint: bool = True
+    broaden: bool = True
+    """Broaden narrow lessons, and check every lesson against its source failures."""
+    rounds: int = 2
+    merge: bool = True
+    threshold: float = 0.90
+    dedup_model: str = DEDUP_MODEL
+    embedder: str | None = None
+    """The retrieval model, when not the default."""
+
+    def __post_init__(self) -> None:
+        for name in ("floor", "threshold"):
+            if not 0 <= getattr(self, name) <= 1:
+                raise InputError(f"The {name} must be from 0 to 1, not {getattr(self, name)}.")
+        for name in ("limit", "chunk", "rounds"):
+            if getattr(self, name) is not None and getattr(self, name) < 1:
+                raise InputError(f"The {name} must be at least 1, not {getattr(self, name)}.")
+        if not self.categories:
+            raise InputError("Give at least one category, as a line of the form `name: meaning`.")
+
+
+def read_categories(path: Path) -> dict[str, str]:
+    """Reads lines of the form `name: meaning`."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").splitlines()
+    except (OSError, UnicodeDecodeError) as error:
+        raise InputError(f"Cannot read {path} as UTF-8 text: {error}") from error
+    categories = {}
+    for number, line in enumerate(lines, 1):
+        name, _, meaning = (part.strip() for part in line.partition(":"))
+        if name and meaning:
+            categories[name.lower()] = meaning
+        elif line.strip():
+            raise InputError(f"{path}, line {number}: write each category as `name: meaning`.")
+    return categories
