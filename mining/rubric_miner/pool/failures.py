@@ -50,7 +50,7 @@ def _likeness(patch: str, correct: list[set[tuple[str, ...]]]) -> float:
     if not correct or not (changes := _changes(patch)):
         return 0
     best = max(len(changes & other) / len(changes | other) for other in correct)
-    # A failure that changes the very same lines as a correct patch shows no mistake: most likely a flaky test.
+    # A failure that changes the very same lines as a correct patch shows no mistake to learn from.
     return best if best < 1 else -1
 
 

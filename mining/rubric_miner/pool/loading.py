@@ -1,48 +1,99 @@
-"""Reading a source into attempts."""
+"""Pools in and out."""
 
 import json
 import logging
-import sys
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import asdict, fields, replace
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
+from rubric_miner.pool.assembly import Assembly, assemble
+from rubric_miner.pool.reading.entries import Status, patch_key
+from rubric_miner.pool.reading.reader import Reader
+from rubric_miner.pool.reading.sources import PoolSource, local_path
+from rubric_miner.pool.screening import NO_TASK_TEXT, Screening, fullness, screen
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
+from rubric_miner.records.errors import InputError
 from rubric_miner.records.files import replacing
 
 log = logging.getLogger(__name__)
 
-PoolSource = str | PathLike[str] | Iterable[Mapping[str, Any] | Attempt]
+_REMEDIES = {
+    NO_TASK_TEXT: " Give the task texts with `pool import --tasks SOURCE`.",
+    Status.NOT_EVALUATED.value: " Give the outcomes with `pool import --labels REPORT`.",
+}
 
 
-def load_attempts(source: PoolSource) -> list[Attempt]:
-    return _with_unique_ids(_read(source))
+@dataclass(frozen=True)
+class Imported:
+    """Each attempt read is kept or left out. Bad rows are those that could not be read."""
+
+    kept: int
+    left_out: dict[str, int]
+    bad_rows: list[str]
 
 
 def load_pool(source: PoolSource) -> list[Attempt]:
-    left_out: Counter[str] = Counter()
-    groups = defaultdict(list)
-    for attempt in _read(source):
-        if not attempt.model_patch.strip():
-            left_out["empty patch"] += 1
-        elif attempt.resolved is None:
-            left_out["not evaluated"] += 1
-        else:
-            groups[attempt.instance_id, attempt.model_patch].append(attempt)
-    kept = []
-    for group in groups.values():
-        if len({attempt.resolved for attempt in group}) > 1:
-            left_out["conflicting labels"] += len(group)
-        else:
-            left_out += Counter(repeat=len(group) - 1)
-            kept.append(max(group, key=_richness))
+    """The labelled, usable and distinct attempts of a source. Logs what was left out."""
+    attempts, left_out = load_and_count(source)
     if left_out:
-        log.info("Left out: %s.", ", ".join(f"{count} {reason}" for reason, count in left_out.items()))
-    return _with_unique_ids(kept)
+        log.info("Left out of the pool: %s.", describe(left_out))
+    return attempts
+
+
+def load_and_count(source: PoolSource) -> tuple[list[Attempt], dict[str, int]]:
+    with assemble(Reader(), [source]) as assembly:
+        screening = screen(assembly)
+        firsts = (screening.kept[number] for number in sorted(screening.kept))
+        placed = dict(zip(firsts, _kept(assembly, screening), strict=True))
+    return [placed[first] for first in sorted(placed)], dict(screening.left_out.most_common())
+
+
+def load_attempts(source: PoolSource) -> list[Attempt]:
+    """Every attempt in order, for judging and retrieval: unlabelled ones, repeats and empty patches too."""
+    with assemble(Reader(), [source]) as assembly:
+        attempts = [attempt for attempt, _ in assembly]
+    path = local_path(source)
+    if path and not attempts:
+        raise InputError(f"{path} holds no attempts. Each needs a problem_statement and a model_patch.")
+    if path and path.is_dir():
+        # A run folder holds each attempt several times: in its predictions, its trajectory and its logs.
+        copies: dict[tuple[str, str], list[Attempt]] = {}
+        for attempt in attempts:
+            copies.setdefault((attempt.instance_id, patch_key(attempt.model_patch)), []).append(attempt)
+        attempts = [max(group, key=fullness) for group in copies.values()]
+    for attempt in attempts:
+        if not attempt.problem_statement.strip():
+            raise InputError(f'{attempt.instance_id} has no "problem_statement".{_REMEDIES[NO_TASK_TEXT]}')
+    return list(_with_unique_ids(attempts, reserved={attempt.id for attempt in attempts}))
+
+
+def import_pool(
+    sources: Sequence[PoolSource],
+    output: str | PathLike[str],
+    *,
+    labels: Sequence[PoolSource] = (),
+    tasks: Sequence[PoolSource] = (),
+    columns: Mapping[str, str] | None = None,
+    skip_bad: bool = False,
+    keep_unlabelled: bool = False,
+) -> Imported:
+    """Joins attempts, outcomes and task texts, and writes the usable attempts to `output`, all or nothing.
+
+    `columns` maps a pool's fields to the names that a table has for them.
+    """
+    if any(isinstance(group, str | PathLike) for group in (sources, labels, tasks)):
+        raise InputError("Pass sources, labels and tasks as lists, such as ['run/'].")
+    refuse_overwriting([*sources, *labels, *tasks], output)
+    reader = Reader(columns, skip_bad=skip_bad, ignored=Path(output))
+    with assemble(reader, sources, labels, tasks) as assembly:
+        screening = screen(assembly, keep_unlabelled=keep_unlabelled)
+        for bad_row in reader.bad_rows:
+            log.warning("Skipped %s", bad_row)
+        write_pool(_kept(assembly, screening), output)
+    return Imported(len(screening.kept), dict(screening.left_out.most_common()), reader.bad_rows)
 
 
 def write_pool(attempts: Iterable[Attempt], path: str | PathLike[str]) -> None:
@@ -50,28 +101,39 @@ def write_pool(attempts: Iterable[Attempt], path: str | PathLike[str]) -> None:
         file.writelines(json.dumps(asdict(attempt)) + "\n" for attempt in attempts)
 
 
-def _richness(attempt: Attempt) -> tuple[bool, bool, str]:
-    tiebreak = digest(attempt.model_name_or_path, attempt.id, attempt.test_output, attempt.problem_statement)
-    return bool(attempt.test_output), bool(attempt.gold_patch), tiebreak
+def refuse_overwriting(sources: Iterable[PoolSource], *outputs: str | PathLike[str]) -> None:
+    taken = {path.resolve() for path in map(local_path, sources) if path}
+    for output in map(Path, outputs):
+        if str(output) == "-" or output.is_dir():
+            raise InputError(f"Cannot write a pool to {output}. Name a file.")
+        if output.resolve() in taken:
+            raise InputError(f"Writing {output} would overwrite a file that is in use here. Name another.")
+        taken.add(output.resolve())
 
 
-def _read(source: PoolSource) -> Iterator[Attempt]:
-    if isinstance(source, str | PathLike):
-        text = sys.stdin.read() if source == "-" else Path(source).read_text("utf-8-sig")
-        source = [json.loads(line) for line in text.split("\n") if line.strip()]
-    for row in source:
-        if isinstance(row, Attempt):
-            yield row
-        else:
-            texts = {field.name: row.get(field.name) or "" for field in fields(Attempt)}
-            yield Attempt(**texts | {"resolved": row.get("resolved")})
+def describe(left_out: Mapping[str, int]) -> str:
+    return ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
 
 
-def _with_unique_ids(attempts: Iterable[Attempt]) -> list[Attempt]:
-    seen: Counter[str] = Counter()
-    named = []
+def _kept(assembly: Assembly, screening: Screening) -> Iterator[Attempt]:
+    if not screening.left_out and not screening.kept:
+        raise InputError("Found no attempts. Each needs a model_patch; reports and tasks alone are no pool.")
+    if not screening.kept:
+        remedies = "".join(_REMEDIES.get(reason, "") for reason in screening.left_out)
+        raise InputError(f"No attempt is usable: {describe(screening.left_out)}.{remedies}")
+    return _with_unique_ids(
+        attempt for number, (attempt, _) in enumerate(assembly) if number in screening.kept
+    )
+
+
+def _with_unique_ids(attempts: Iterable[Attempt], reserved: Iterable[str] = ()) -> Iterator[Attempt]:
+    """Keeps a row's own id, derives one from its task and patch otherwise, and numbers the repeats."""
+    taken, owned = set(), set(reserved)
+    uses: Counter[str] = Counter()
     for attempt in attempts:
-        name = attempt.id or f"{attempt.instance_id}:{digest(attempt.model_patch)[:8]}"
-        seen[name] += 1
-        named.append(replace(attempt, id=name if seen[name] == 1 else f"{name}#{seen[name]}"))
-    return named
+        name = stem = attempt.id or f"{attempt.instance_id}:{digest(attempt.model_patch)[:8]}"
+        while name in taken or (name in owned and name != attempt.id):
+            uses[stem] += 1
+            name = f"{stem}#{uses[stem] + 1}"
+        taken.add(name)
+        yield replace(attempt, id=name)

@@ -11,6 +11,10 @@ from rubric_miner.records.errors import InputError
 log = logging.getLogger(__name__)
 
 
+class TooFewTasks(InputError):
+    """The pool cannot spare even one wrong and one right probe."""
+
+
 def build_probes(
     attempts: Iterable[Attempt], *, size: int = 60, seed: int = 0, exclude: Collection[str] = ()
 ) -> list[Attempt]:
@@ -36,7 +40,7 @@ def build_probes(
         "Probes are half wrong and half right, take a task each, and leave half of the failed tasks to mine."
     )
     if not each:
-        raise InputError(f"The pool is too small for probes: {supply} Add attempts at more tasks.")
+        raise TooFewTasks(f"The pool is too small for probes: {supply} Add attempts at more tasks.")
     if 2 * each < size:
         log.warning("Taking %d probes rather than %d: %s", 2 * each, size, supply)
 

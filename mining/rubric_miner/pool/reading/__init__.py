@@ -1,0 +1,1 @@
+"""From bytes to entries: `sources` finds the rows, and `recognise` tells what each one is."""
