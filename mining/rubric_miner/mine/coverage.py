@@ -1,4 +1,4 @@
-"""Keeps vagueness from winning: a lesson must flag the failures it came from, and spare their accepted patches."""
+"""Keeps vagueness from winning: a lesson must flag its source failures and spare their accepted patches."""
 
 from collections.abc import Sequence
 from dataclasses import replace

@@ -13,9 +13,8 @@ from rubric_miner.records.lessons import APPLIES, Lesson
 GROUP_SIZE = 8
 
 
-
 def meanings(run: Run, texts: Sequence[str]) -> Quantised:
-    """Stored beside the answers: a vector computed again may differ in its last digit, and regroup lessons."""
+    """Stored with the answers: a vector computed again may differ in its last digit, and regroup lessons."""
     model, store = run.settings.dedup_model, run.judge.workspace.store
     keys = {text: digest(model, text)[:32] for text in texts}
     stored = store.recall("vector", keys.values())

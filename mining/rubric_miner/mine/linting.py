@@ -12,7 +12,8 @@ from rubric_miner.records.lessons import Lesson
 
 # A word counts as code when it has an underscore, an inner capital, a dotted part, brackets or backticks.
 _CODE = re.compile(
-    r"`([\w./]+)(?:\(\))?`|\b(\w+)\(\)|\b(\w*_\w+|\w*[a-z][A-Z]\w*|\w{2,}(?:[./]\w+)*\.[a-z]\w+|\w+(?:/\w+){2,})"
+    r"`([\w./]+)(?:\(\))?`|\b(\w+)\(\)"
+    r"|\b(\w*_\w+|\w*[a-z][A-Z]\w*|\w{2,}(?:[./]\w+)*\.[a-z]\w+|\w+(?:/\w+){2,})"
 )
 _COMMON_CODE = {
     *dir(builtins),

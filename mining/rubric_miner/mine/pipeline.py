@@ -1,4 +1,4 @@
-"""The main job. Every stage is a replay over stored answers, so a rerun resumes and pays for nothing twice."""
+"""The main job. Every stage replays stored answers, so a rerun resumes and pays for nothing twice."""
 
 from collections.abc import Sequence
 from pathlib import Path

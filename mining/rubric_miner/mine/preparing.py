@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from pathlib import Path
 
+from rubric_miner.judge import in_one_workspace
 from rubric_miner.library import Library
 from rubric_miner.mine.run import Run
 from rubric_miner.mine.settings import Settings
@@ -35,10 +36,9 @@ def prepare(
     settings: Settings,
 ) -> Run:
     attempts = hold_out(load_pool(pool), settings.holdouts)
-    workspace = next(
-        (model.workspace for model in (*curators, judge) if isinstance(model, Model)), Workspace()
-    )
-    models = [Model.of(curator, workspace) for curator in curators or [default_model("curator")]]
+    curators = curators or [default_model("curator")]
+    *models, judge = in_one_workspace([*curators, judge or curators[0]])
+    workspace = judge.workspace
     if len({model.name for model in models}) < len(models):
         raise InputError("The same curator is named twice. Name each once.")
 
@@ -62,14 +62,14 @@ def prepare(
     ]
     if not failures:
         raise InputError(
-            "No failure is left to mine: the pool has none, or each shares its task with a probe or was mined "
-            "before. Add failed attempts on other tasks."
+            "No failure is left to mine: the pool has none, or each shares its task with a probe or was "
+            "mined before. Add failed attempts on other tasks."
         )
     logger.info("Mining %d failures, with %d probes.", len(failures), len(chosen))
     return Run(
         settings=settings,
         curators=models,
-        judge=Model.of(judge, workspace) if judge else models[0],
+        judge=judge,
         probes=chosen,
         failures=failures,
         known_failures={failure.content_hash: failure for failure in candidates},

@@ -80,6 +80,7 @@ def pause_if_unreliable(findings: list[list[Finding]], judge: Model) -> None:
     cells = sum(map(len, findings))
     if len(errors) > MOST_FAILED_CELLS * cells:
         raise Paused(
-            f"{judge.name} gave no usable answer for {len(errors)} of {cells} cells ({errors[0]}), so nothing "
-            f"was published. Go on with --tries {judge.workspace.tries * 2}, a smaller --chunk or another --judge."
+            f"{judge.name} gave no usable answer for {len(errors)} of {cells} cells ({errors[0]}), so "
+            f"nothing was published. Go on with --tries {judge.workspace.tries * 2}, a smaller --chunk or "
+            "another --judge."
         )

@@ -15,7 +15,9 @@ CATEGORIES = {
     "regression of existing contract": "behaviour that callers rely on is changed or lost",
     "missed edge cases": "the new logic is wrong for some inputs or states that reach it",
     "scope creep": "the patch changes things that the task did not ask for",
-    "verification theatre": "the agent's own tests or checks cannot show that the fix works; only about its testing",
+    "verification theatre": (
+        "the agent's own tests or checks cannot show that the fix works; only about its testing"
+    ),
     "reproducer ignored": "the agent did not turn the task's example into a test; only about its testing",
 }
 

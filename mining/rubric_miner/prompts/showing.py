@@ -22,7 +22,8 @@ _SECRET = re.compile(
 )
 _FAILING_NAME = re.compile(r"^(?:FAILED|FAIL|ERROR)\b.*|^.* (?:FAIL|FAILED|ERROR|F|E)$", re.MULTILINE)
 _TRACEBACK = re.compile(
-    r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*.*|^(?:E  |>  |[ \t]+at ).*|^[\w.]*(?:Error|Exception)\b.*",
+    r"^Traceback \(most recent call last\):\n(?:[ \t].*\n)*.*"
+    r"|^(?:E  |>  |[ \t]+at ).*|^[\w.]*(?:Error|Exception)\b.*",
     re.MULTILINE,
 )
 

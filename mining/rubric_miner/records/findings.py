@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import computed_field
 
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.lessons import Record, Wording
 
 VIOLATED_OR_MET = ("violated", "met")
+
+Status = Literal["met", "violated", "not applicable", "unsettled", "failed"]
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,12 @@ class Finding(Record):
     reason: str = ""
     evidence: str = ""
     location: str = ""
+    check: tuple[str, ...] = ()
+    """A violated lesson's check steps."""
+    unsettled: bool = False
+    """Flagged without the quote that the evidence rule asks for."""
+    votes: tuple[float, ...] = ()
+    """The risk according to each judge and sample, when there are several."""
     error: str | None = None
     left_out: tuple[str, ...] = ()
     source_unseen: bool = False
@@ -85,6 +96,17 @@ class Finding(Record):
     @property
     def flagged(self) -> bool | None:
         return None if self.risk is None else self.risk >= 0.5
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def status(self) -> Status:
+        if self.applies is None:
+            return "failed"
+        if self.unsettled:
+            return "unsettled"
+        if self.applies < 0.5:
+            return "not applicable"
+        return "violated" if self.flagged else "met"
 
 
 def total_cost(costs: Iterable[float | None]) -> float | None:
