@@ -79,7 +79,7 @@ def _of_these_runs(
         if isinstance(report, Outcome) and report.saw_empty_patch and report.origin not in strangers:
             best = _best(_fits(by_instance[report.instance_id], report.origin, runs))
             if best and all(candidate.patch_key != patch_key("") for candidate in best):
-                problem = f"this report saw an empty patch for {report.instance_id}, but {best[0].origin.place} has one"
+                problem = f"this report saw no patch for {report.instance_id}, unlike {best[0].origin.place}"
                 refuse(BadRow(report.origin.place, f"{problem}. Pass the report of that run"))
                 strangers.add(report.origin)
     return [report for report in reports if report.origin not in strangers]
