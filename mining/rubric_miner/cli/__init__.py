@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from rubric_miner.cli import pool, probes
+from rubric_miner.cli import library, pool, probes, retrieve
 from rubric_miner.cli.output import NoteHandler, note
 from rubric_miner.records.errors import Paused, RubricMinerError
 
@@ -16,6 +16,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.add_typer(library.app, name="library")
+app.command()(retrieve.retrieve)
 app.add_typer(pool.app, name="pool")
 app.add_typer(probes.app, name="probes")
 

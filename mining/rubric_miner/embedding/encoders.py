@@ -24,7 +24,6 @@ RETRIEVAL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # The same weights as RETRIEVAL_MODEL, in a form that runs without importing torch.
 _ONNX_REPO, _ONNX_REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 _MINILM_TOKENS = 256
-_CHARACTERS_PER_TOKEN = 16  # Generous: it only spares the tokenizer text that would be cut anyway.
 
 _loading = Lock()
 
@@ -78,7 +77,10 @@ class OnnxMiniLM:
             return np.stack(list(cores.map(lambda text: self._encode(text, limit), texts)))
 
     def _encode(self, text: str, limit: int) -> Vectors:
-        *tokens, end = self._tokenizer.encode(" ".join(text.split())[: limit * _CHARACTERS_PER_TOKEN]).ids
+        words = text.split(maxsplit=limit)[
+            :limit
+        ]  # Each is at least a token, so the rest would be cut anyway.
+        *tokens, end = self._tokenizer.encode(" ".join(words)).ids
         ids = np.array([[*tokens[: limit - 1], end]], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         mean: Vectors = self._session.run(None, inputs)[0][0].mean(axis=0)
@@ -136,9 +138,9 @@ class SentenceTransformer:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    from huggingface_hub.utils.logging import set_verbosity_error
+    import huggingface_hub.utils.logging  # noqa: F401  Its first import sets the level that is lowered here.
 
-    set_verbosity_error()
-    logging.getLogger("sentence_transformers").setLevel(logging.ERROR)
+    for package in ("huggingface_hub", "sentence_transformers"):
+        logging.getLogger(package).setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):
         yield

@@ -26,4 +26,5 @@ def cosines(a: Quantised, b: Quantised) -> NDArray[np.float64]:
     # Every partial sum is a whole number under 2**53, so the fast float product is exact.
     rows, columns = a.astype(np.float64), b.astype(np.float64)
     lengths = np.sqrt(np.outer(np.einsum("ij,ij->i", rows, rows), np.einsum("ij,ij->i", columns, columns)))
-    return rows @ columns.T / np.maximum(lengths, 1)
+    similar: NDArray[np.float64] = rows @ columns.T / np.maximum(lengths, 1)
+    return similar

@@ -1,4 +1,7 @@
-"""A task and its patch as vectors. Published probe vectors came from this recipe, so it is part of the format."""
+"""A task and its patch as two vectors.
+
+Published libraries hold probe vectors from this recipe, so a query must keep to it.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,41 +10,34 @@ import numpy as np
 
 from rubric_miner.embedding import Vectors, embed
 from rubric_miner.library.manifest import Embedder
+from rubric_miner.records.diffs import split_diff
 
-_FILE_START = re.compile(r"^(?=diff --git )", re.MULTILINE)
-_CHANGED_LINE = re.compile(r"^(?!\+\+\+ |--- )[+-](.*)", re.MULTILINE)
-_SIDE_FILE = re.compile(r"[/_.](tests?|testing|docs?|md|rst|txt|lock)[/_.\s]")
+_ISSUE_FORM = re.compile(r"<!--.{0,2000}?-->|https?://\S+|^ *[-*] \[[ xX]\][^\n]*", re.MULTILINE | re.DOTALL)
+_CHANGED_LINE = re.compile(r"^(?!\+\+\+ |--- )[+-](?!\s*(?:import|from) )(.*)", re.MULTILINE)
 _WORD = re.compile(r"[^\W_]+")
-_ENOUGH = 20_000  # Characters: far more than any window holds.
+_ENOUGH = 10_000  # Characters: far more than is embedded.
 
 
 def embed_cases(embedder: Embedder, pairs: Sequence[tuple[str, str]]) -> tuple[Vectors, Vectors]:
     """Task vectors and patch vectors. A text with nothing to read gives a row of zeros."""
-    tasks = _embed(embedder.model, [task_words(task) for task, _ in pairs], embedder.task_tokens)
-    patches = _embed(embedder.model, [patch_words(patch) for _, patch in pairs], embedder.patch_tokens)
-    return tasks, patches
+    texts = [text for task, patch in pairs for text in (task_words(task), patch_words(patch))]
+    vectors = embed(embedder.model, texts, max_tokens=embedder.case_tokens)
+    vectors[np.array([not text for text in texts], bool)] = 0
+    return vectors[0::2], vectors[1::2]
 
 
 def task_words(task: str) -> str:
-    return _words(task)
+    """The task without an issue form's comments, links and tick boxes."""
+    return _words(_ISSUE_FORM.sub(" ", task[:_ENOUGH])) or _words(task)
 
 
 def patch_words(patch: str) -> str:
-    """The words of the changed lines: edits to source files first, then tests, documents and new files."""
-    files = sorted(_FILE_START.split(patch), key=_is_aside)
-    return _words(" ".join(_CHANGED_LINE.findall("".join(files)[: 10 * _ENOUGH])) or patch)
-
-
-def _is_aside(file: str) -> bool:
-    return "\nnew file mode " in file[:1000] or bool(_SIDE_FILE.search(file, 0, file.find("\n") + 1))
+    """The changed lines other than imports, beginning with edits to the project's source files."""
+    files = sorted(split_diff(patch), key=lambda file: (file.kind != "source", file.is_new))
+    changes = (line for file in files[:20] for line in _CHANGED_LINE.findall(file.text, 0, _ENOUGH))
+    return _words(" ".join(changes)) or _words(patch)
 
 
 def _words(text: str) -> str:
     """Without punctuation, which would take half of the tokens of code."""
     return " ".join(_WORD.findall(text, 0, _ENOUGH))
-
-
-def _embed(model: str, texts: list[str], max_tokens: int) -> Vectors:
-    vectors = embed(model, texts, max_tokens=max_tokens)
-    vectors[np.array([not text for text in texts], bool)] = 0
-    return vectors

@@ -42,14 +42,14 @@ def split(version: str) -> tuple[str, int]:
     return name, int(number)
 
 
-def version_folders(root: Path) -> dict[str, Path]:
+def is_version(folder: Path) -> bool:
+    return bool(_VERSION.fullmatch(folder.name)) and folder.is_dir()
+
+
+def version_folders(root: Path, *, with_shipped: bool = True) -> dict[str, Path]:
     """Every version in `root` or shipped, by name and then number. One in `root` hides a shipped one."""
-    found = {
-        folder.name: folder
-        for place in (shipped("libraries"), Path(root))
-        for folder in place.glob("*-v*")
-        if _VERSION.fullmatch(folder.name) and folder.is_dir()
-    }
+    places = [shipped("libraries"), Path(root)] if with_shipped else [Path(root)]
+    found = {folder.name: folder for place in places for folder in place.glob("*-v*") if is_version(folder)}
     return {version: found[version] for version in sorted(found, key=split)}
 
 
@@ -112,8 +112,8 @@ def write_version(name: str, manifest: Manifest, files: Mapping[str, bytes], roo
     try:
         for file, content in files.items():
             _write(draft / file, content)
-        last = newest(name, root)
-        number = split(last.name)[1] if last else 0
+        taken = map(split, [*version_folders(root), *manifest.ancestors])
+        number = max((number for other, number in taken if other == name), default=0)
         while True:
             number += 1
             folder = root / f"{name}-v{number}"

@@ -1,21 +1,27 @@
 """One published version, checked and read."""
 
 import io
+import logging
 import os
-from collections.abc import Iterable
+import re
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
 
 from rubric_miner.library import folders
 from rubric_miner.library.folders import ROOT
 from rubric_miner.library.manifest import Embedder, ProbeRef
 from rubric_miner.records.errors import InputError
-from rubric_miner.records.lessons import Dropped, Lesson, Record, Source
+from rubric_miner.records.lessons import Dropped, Lesson, Record, Source, Wording
 
 if TYPE_CHECKING:
     from rubric_miner.embedding import Quantised
     from rubric_miner.library.retrieval import Hit, Retriever
+
+log = logging.getLogger(__name__)
+
+LESSON_ID = re.compile(r"(?:[a-z0-9]+-){0,4}[0-9a-f]{8}")
 
 Mode = Literal["probes", "cosine"]
 R = TypeVar("R", bound=Record)
@@ -91,10 +97,14 @@ class Library:
         vectors: Quantised = np.load(io.BytesIO(self._files[file]), allow_pickle=False)
         return vectors
 
+    def lesson(self, id: str) -> Lesson:
+        """The lesson with this id, or the only one whose id begins or ends so."""
+        return find_lesson(id, self.lessons, self.version)
+
     def categories(self, names: Iterable[str]) -> set[str]:
         """The library's spellings of these categories. Case, spaces, hyphens and underscores don't matter."""
         found: set[str] = set()
-        for name in names:
+        for name in listed(names):
             spellings = {category for category in self._categories if _plain(category) == _plain(name)}
             if not spellings:
                 real = ", ".join(map(repr, self._categories)) or "none"
@@ -123,11 +133,11 @@ class Library:
         mode: Mode = "probes",
     ) -> "list[list[Hit]]":
         """`retrieve` for each (task, patch), on all cores."""
-        wanted = self.categories([categories] if isinstance(categories, str) else categories)
-        return self._retriever.retrieve(list(pairs), k, wanted, mode)
+        wanted = self.categories(categories)
+        return self.retriever.retrieve(list(pairs), k, wanted, mode)
 
     @cached_property
-    def _retriever(self) -> "Retriever":
+    def retriever(self) -> "Retriever":
         from rubric_miner.library.retrieval import Retriever
 
         return Retriever(self)
@@ -141,6 +151,48 @@ class Library:
 
     def _locate(self, model: str) -> str:
         return os.path.normpath(self.path / model) if model.startswith("../") else model
+
+
+def readable_libraries(root: Path = ROOT) -> list[Library]:
+    """Every version in `root` or shipped, by name and number. One that cannot be read gets a warning."""
+    libraries = []
+    for folder in folders.version_folders(root).values():
+        try:
+            libraries.append(Library(folder))
+        except InputError as error:
+            log.warning("%s", error)
+    return libraries
+
+
+def find_lesson(id: str, lessons: Collection[Lesson], where: str) -> Lesson:
+    found = (
+        [lesson for lesson in lessons if lesson.id == id]
+        # An imported lesson still answers to the id that its file gave it.
+        or [lesson for lesson in lessons if id in lesson.replaces and not LESSON_ID.fullmatch(id)]
+        or [
+            lesson
+            for lesson in lessons
+            if len(id) > 5 and (lesson.id.startswith(id) or lesson.id.endswith(id))
+        ]
+    )
+    if len(found) > 1:
+        raise InputError(f"{id!r} fits several lessons: {', '.join(lesson.id for lesson in found[:10])}.")
+    if not found:
+        raise InputError(
+            f"No lesson has the id {id!r} in {where}. `rubric-miner library show` lists the ids."
+        )
+    return found[0]
+
+
+def lesson_row(lesson: Lesson, *, provenance: bool = True) -> dict[str, Any]:
+    """A lesson as JSON data, with its id."""
+    fields = None if provenance else {*Wording.model_fields, "applicability"}
+    return {"id": lesson.id, **lesson.model_dump(include=fields)}
+
+
+def listed(names: Iterable[str]) -> Iterable[str]:
+    """One name is not a list of its letters."""
+    return [names] if isinstance(names, str) else names
 
 
 def _plain(category: str) -> str:

@@ -29,8 +29,8 @@ class Embedder(Record):
 
     model: str
     """A sentence-transformers name, or a folder relative to the version's own."""
-    task_tokens: int = 64
-    patch_tokens: int = 64
+    case_tokens: int = 56
+    """How much is read of a task, and again of its patch."""
 
 
 class Manifest(Record):

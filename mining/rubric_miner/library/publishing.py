@@ -14,7 +14,7 @@ from rubric_miner.embedding import DEDUP_MODEL, RETRIEVAL_MODEL, Quantised, quan
 from rubric_miner.library import folders
 from rubric_miner.library.cases import embed_cases
 from rubric_miner.library.folders import ROOT
-from rubric_miner.library.library import Library
+from rubric_miner.library.library import Library, lesson_row
 from rubric_miner.library.manifest import FORMAT, Embedder, Manifest, ProbeRef
 from rubric_miner.library.vectors import check_embedder, gist_vectors, known_meanings, known_vectors, stack
 from rubric_miner.records.attempts import Attempt
@@ -57,10 +57,10 @@ def publish(
     _check(lessons, refs, meanings)
     failures = _failures(parents, lessons, dropped, sources)
     files = {
-        folders.LESSONS: json_lines(map(lesson_row, lessons)),
-        folders.DROPPED: json_lines(map(_dropped_row, dropped)),
-        folders.PROBES: json_lines(refs),
-        folders.SOURCES: json_lines(failures),
+        folders.LESSONS: _json_lines(map(lesson_row, lessons)),
+        folders.DROPPED: _json_lines(map(_dropped_row, dropped)),
+        folders.PROBES: _json_lines(refs),
+        folders.SOURCES: _json_lines(failures),
     }
     if meanings is None and parent:
         dedup_model = parent.dedup_model
@@ -72,7 +72,7 @@ def publish(
         parent=parent.version if parent else None,
         reason=reason,
         note="\n".join(dict.fromkeys(notes)),
-        model_written=_model_written(lessons),
+        model_written=_model_written(lessons, earlier),
         lessons=len(lessons),
         probes=len(refs),
         settings=_portable({**(parent.manifest.settings if parent else {}), **settings}),
@@ -114,11 +114,12 @@ def shared_probes(libraries: Sequence[Library]) -> list[ProbeRef]:
     return probes
 
 
-def lesson_row(lesson: Lesson) -> dict[str, Any]:
-    return {"id": lesson.id, **lesson.model_dump()}
+def model_name(model: str) -> str:
+    """One spelling for a model's folder."""
+    return str(Path(model).resolve()) if Path(model).is_dir() else model
 
 
-def json_lines(rows: Iterable[object]) -> bytes:
+def _json_lines(rows: Iterable[object]) -> bytes:
     return b"".join(to_json(row) + b"\n" for row in rows)
 
 
@@ -136,8 +137,7 @@ def _check(lessons: Sequence[Lesson], probes: Sequence[ProbeRef], meanings: Quan
 
 
 def _recipe(parents: Sequence[Library], model: str | None, keeps_probes: bool) -> Embedder:
-    if model and Path(model).is_dir():
-        model = str(Path(model).resolve())
+    model = model and model_name(model)
     if parents and model in (None, parents[0].embedder.model):
         recipe = parents[0].embedder
     else:
@@ -145,9 +145,9 @@ def _recipe(parents: Sequence[Library], model: str | None, keeps_probes: bool) -
     for library in parents:
         if keeps_probes and library.probes and library.embedder != recipe:
             raise InputError(
-                f"The probes of {library.version} were embedded with {library.embedder.model}, and their text "
-                f"is not stored, so they cannot serve {recipe.model}. Export the library and import it under "
-                "a new name with --embedder."
+                f"The probes of {library.version} were embedded with {library.embedder.model} and their "
+                f"text is not stored, so they cannot serve {recipe.model}. Export that library, then import "
+                "it with --embedder."
             )
     return recipe
 
@@ -156,7 +156,8 @@ def _failures(
     parents: Sequence[Library], lessons: Sequence[Lesson], dropped: Sequence[Dropped], more: Sequence[Source]
 ) -> list[Source]:
     drafts = [entry.lesson for entry in dropped if entry.lesson]
-    named = [source for holder in (*parents, *lessons, *drafts) for source in holder.sources]  # type: ignore[attr-defined]
+    named = [source for library in parents for source in library.sources]
+    named += [source for lesson in (*lessons, *drafts) for source in lesson.sources if source.attempt]
     named += [entry.source for entry in dropped if entry.source]
     distinct = {(each.attempt, each.content_hash, each.curator): each for each in (*named, *more)}
     return [distinct[key].unchecked() for key in sorted(distinct)]
@@ -167,12 +168,13 @@ def _tasks(cases: Iterable[Source | ProbeRef], *inherited: Iterable[str]) -> tup
     return tuple(sorted(names.union(*inherited)))
 
 
-def _model_written(lessons: Sequence[Lesson]) -> tuple[str, ...]:
+def _model_written(lessons: Sequence[Lesson], earlier: Sequence[Manifest]) -> tuple[str, ...]:
     parts = {
         "lessons": any(source.curator for lesson in lessons for source in lesson.sources),
         "probe results": any(lesson.probe_results for lesson in lessons),
     }
-    return tuple(part for part, by_model in parts.items() if by_model)
+    inherited = {part for manifest in earlier for part in manifest.model_written}
+    return tuple(part for part, by_model in parts.items() if by_model or part in inherited)
 
 
 def _portable(value: Any) -> Any:
@@ -196,20 +198,21 @@ def _relative(model: str, root: Path) -> str:
 
 def _already_published(name: str, new: Manifest, root: Path) -> Library | None:
     """The newest version, if it is this one, or is a parent to which this one would add nothing."""
+    folder = folders.newest(name, root)
+    if folder is None:
+        return None
     with suppress(InputError):  # A damaged version is no reason to lose a new one.
-        last = Library.load(folders.newest(name, root) or root / f"{name}-v1", root)
+        last = Library(folder)
         old = last.manifest
         changed = {file for file, checksum in new.files.items() if old.files[file] != checksum}
         if new.ancestors == old.ancestors | {old.version: old.checksum}:
-            same = changed <= {folders.DROPPED} and (not changed or new.files[folders.DROPPED] == _EMPTY)
+            drops_nothing = new.files[folders.DROPPED] == folders.sha256(b"")
+            same = not changed or (changed == {folders.DROPPED} and drops_nothing)
         else:
             same = not changed and new.ancestors == old.ancestors
         if same and (new.embedder, new.note) == (old.embedder, old.note):
             return last
     return None
-
-
-_EMPTY = folders.sha256(b"")
 
 
 def _retrieval_vectors(

@@ -101,10 +101,12 @@ class Retriever:
         among = None
         if categories:
             rows = np.flatnonzero([lesson.category in categories for lesson in self._lessons])
-            among = faiss.SearchParameters(sel=faiss.IDSelectorBatch(rows))
+            among = faiss.SearchParameters(sel=faiss.IDSelectorBatch(rows))  # type: ignore[call-arg]
         return [self._hits(*case, k, ranking, among) for case in zip(tasks, patches, strict=True)]
 
-    def _hits(self, task: Vectors, patch: Vectors, k: int, ranking: Ranking, among: object) -> list[Hit]:
+    def _hits(
+        self, task: Vectors, patch: Vectors, k: int, ranking: Ranking, among: faiss.SearchParameters | None
+    ) -> list[Hit]:
         task, patch = (1 - ranking.patch_share) * task, ranking.patch_share * patch
         text = (task + patch) / max(float(np.linalg.norm(task + patch)), 1e-9)
         nearness = np.exp(

@@ -54,5 +54,5 @@ def check_embedder(library: Library) -> None:
         raise InputError(
             f"{model} does not give the vectors that {library.version} was built with "
             f"({library.manifest.embedder.model}). Use that model, or export the library and import it "
-            "under a new name with --embedder."
+            "with --embedder."
         )
