@@ -14,8 +14,8 @@ LABELS = {
     "exemption": "Not a violation when",
 }
 
-_HEADING = re.compile(r"(#+)\s+(.*)")
-_TITLE = re.compile(r"(.*)\(([^()]*)\)")
+_HEADING = re.compile(r"#+\s")
+_TITLE = re.compile(r"#+\s(.*)\(([^()]*)\)")
 _FIELD = re.compile(r"(?:[-*+]\s+)?\*\*([^*]+?)(?:\*\*\s*:|:\*\*)(.*)")
 _STEP = re.compile(r"(?:\d+[.)]|[-*+])\s+(.*)")
 _FACT = re.compile(
@@ -50,7 +50,7 @@ def from_markdown(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
             sections[-1].append((number, line.strip()))
     for (number, heading), *body in sections:
         if heading.split()[:1] == ["###"] or any(_field(line) for _, line in body):
-            title = _TITLE.fullmatch(heading.strip("# \t"))
+            title = _TITLE.fullmatch(heading)
             if not title:
                 raise InputError(f"{name}, line {number}: a lesson begins with '### Title (category)'.")
             yield number, {"title": _unescape(title[1]), "category": _unescape(title[2])} | _body(body, name)
