@@ -42,6 +42,7 @@ FORMS = {
     "gzip": gzip.compress(lines().encode()),
     "csv": table(),
     "gzipped csv": gzip.compress(table().encode()),
+    "spaces after commas": table(delimiter="\t", quoting=csv.QUOTE_ALL).replace("\t", ", "),
     "tabs": table(delimiter="\t"),
     "spreadsheet": "\ufeffTask;;\r\nMarch, week 2\r\n\r\n"
     + table(header=["Instance ID", "PROBLEM_STATEMENT", " Model Patch", "Resolved", "Repo"], delimiter=";")

@@ -4,7 +4,7 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from rubric_miner.records.files import replacing
 
 log = logging.getLogger(__name__)
 
+_FIELDS = [field.name for field in fields(Attempt)]
 _REMEDIES = {
     NO_TASK_TEXT: " Give the task texts with `pool import --tasks SOURCE`.",
     Status.NOT_EVALUATED.value: " Give the outcomes with `pool import --labels REPORT`.",
@@ -98,7 +99,8 @@ def import_pool(
 
 def write_pool(attempts: Iterable[Attempt], path: str | PathLike[str]) -> None:
     with replacing(Path(path)) as file:
-        file.writelines(json.dumps(asdict(attempt)) + "\n" for attempt in attempts)
+        for attempt in attempts:
+            file.write(json.dumps({name: getattr(attempt, name) for name in _FIELDS}) + "\n")
 
 
 def refuse_overwriting(sources: Iterable[PoolSource], *outputs: str | PathLike[str]) -> None:

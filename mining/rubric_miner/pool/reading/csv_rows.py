@@ -36,7 +36,10 @@ def csv_rows(lines: Iterator[str], name: str, path: Path | None, known: Collecti
         yield NoHeader(name, cause)
         return
 
-    reader = csv.reader(chain(head[skipped:], lines), delimiter=separator, strict=True)
+    spaced = head[skipped].count(separator) == head[skipped].count(f"{separator} ")
+    reader = csv.reader(
+        chain(head[skipped:], lines), delimiter=separator, skipinitialspace=spaced, strict=True
+    )
     place = f"{name}, line {skipped + 1}"
     try:
         header = [plain(cell) for cell in next(reader)]

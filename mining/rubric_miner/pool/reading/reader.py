@@ -9,6 +9,7 @@ from rubric_miner.pool.reading.entries import Entry
 from rubric_miner.pool.reading.recognise import Role, recognise, rows_within
 from rubric_miner.pool.reading.rows import BadRow, Rows, UnknownRow
 from rubric_miner.pool.reading.sources import PoolSource, local_path, tables_of
+from rubric_miner.records.errors import InputError
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ class Reader:
 
     def entries(self, source: PoolSource, role: Role) -> Iterator[Entry]:
         in_folder = bool((path := local_path(source)) and path.is_dir())
-        other_files = 0
+        passed_over: list[str] = []
         for rows in tables_of(source, self.columns.known, self.ignored):
             # A run folder also holds settings and logs. A file counts once any row of it is recognised.
             counts = not in_folder
@@ -40,13 +41,14 @@ class Reader:
             if counts:
                 for bad_row in unknown:
                     self.refuse(bad_row)
-            other_files += not counts
-        if other_files:
-            log.info("Files in %s that hold no %s: %d.", path, role, other_files)
+            elif unknown:
+                passed_over.append(unknown[0].place)
+        if passed_over:
+            log.info("Files with no %s in them: %d, such as %s.", role, len(passed_over), passed_over[0])
 
     def refuse(self, bad_row: BadRow) -> None:
         if not self.skip_bad:
-            raise bad_row
+            raise InputError(f"{bad_row} `pool import --skip-bad` goes on without it.") from None
         self.bad_rows.append(str(bad_row))
 
     def _recognised(self, rows: Rows, role: Role) -> Iterator[Entry | BadRow]:

@@ -87,7 +87,7 @@ def _task(fields: Fields, row: Row) -> TaskText:
         instance_id = row.path.name.rpartition(".traj")[0]
     if not instance_id.strip():
         if not text.strip():
-            raise _lacks(fields, "instance_id", "Each row needs one, or a task text", BadRow)
+            raise _lacks(fields, "instance_id", "Each row needs one, or a task text")
         instance_id = f"task-{task_hash(text)}"
     repo = fields.text("repo")
     gold_patch = _gold_patch(fields, instance_id, repo)
@@ -152,8 +152,8 @@ def _with_id(value: dict[str, Any], key: str) -> dict[str, Any]:
     return value if "instance_id" in map(plain, value) else value | {"instance_id": key}
 
 
-def _lacks(fields: Fields, field: str, advice: str, error: type[BadRow] = UnknownRow) -> BadRow:
-    return error(
+def _lacks(fields: Fields, field: str, advice: str) -> UnknownRow:
+    return UnknownRow(
         fields.place,
         f'no "{field}" among the fields ({", ".join(fields.values):.200}). {advice}. '
         f"If it has another name, use `pool import --map {field}=COLUMN`",

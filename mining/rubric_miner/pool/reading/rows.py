@@ -22,6 +22,7 @@ class BadRow(InputError):
 
     def __init__(self, place: str, problem: str) -> None:
         super().__init__(f"{place}: {problem}.")
+        self.place = place
 
 
 class UnknownRow(BadRow):
