@@ -1,6 +1,5 @@
 import json
 from pathlib import Path
-from types import SimpleNamespace
 
 import pytest
 
@@ -61,10 +60,13 @@ def test_split(cli):
     assert set(load_pool("a") + load_pool("b")) == set(load_pool(ROWS))
 
 
-def test_probes_avoid_a_librarys_sources(cli, monkeypatch):
-    mined = {f"acme__shop-{task}" for task in range(12)}
-    monkeypatch.setattr("rubric_miner.library.Library.load", lambda _: SimpleNamespace(source_tasks=mined))
-    ran = cli("probes", "build", save("pool.jsonl", ROWS), "-o", "out", "--exclude", "mine", "--json")
-    assert json.loads(ran.out)["probes"] == 4
-    assert "Taking 4 probes rather than 60" in ran.err
-    assert mined.isdisjoint(probe.instance_id for probe in load_pool("out"))
+def test_probes_avoid_a_librarys_sources(cli):
+    library = Path(__file__).parents[1] / "library" / "fixtures" / "base-v1"
+    mined = [row(name, resolved=True, instance_id=f"task-{name}") for name in "abcd"]
+    command = ["probes", "build", save("pool.jsonl", ROWS + mined), "-o", "out", "--json"]
+    cli(*command)
+    assert set(load_pool(mined)) <= set(load_pool("out"))
+    ran = cli(*command, "--exclude", library)
+    assert json.loads(ran.out)["probes"] == 10
+    assert "Taking 10 probes rather than 60" in ran.err
+    assert set(load_pool(mined)).isdisjoint(load_pool("out"))
