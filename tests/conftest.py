@@ -1,4 +1,5 @@
 import sys
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from rubric_miner.cli import main
+from tests.scripted import ScriptedModel
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -45,3 +47,10 @@ def cli(capsys, monkeypatch):
         return Ran(ended.value.code, *capsys.readouterr())
 
     return run
+
+
+@pytest.fixture
+def scripted_model():
+    """Starts a loopback model. A keyword replaces one prompt's answer, wherever it returns one."""
+    with ExitStack() as servers:
+        yield lambda **scripts: servers.enter_context(ScriptedModel(scripts))

@@ -3,8 +3,14 @@
 `reply(parts, schema)` depends only on what it is asked, and each cell only on its own lesson and patch.
 """
 
+import json
 import re
 import zlib
+from collections import Counter
+from pathlib import Path
+
+from rubric_miner import Model
+from tests.loopback import Loopback
 
 MISTAKES = {
     "siblings": ("Update every sibling code path", "partial fix"),
@@ -73,6 +79,39 @@ def stage(parts, schema):
 
 def reply(parts, schema):
     return globals()[f"_{stage(parts, schema)}"](parts)
+
+
+class ScriptedModel(Loopback):
+    def __init__(self, scripts):
+        super().__init__(self._answer)
+        self._scripts = scripts
+        self.asked = []
+        self.model = Model(self.spec)
+
+    def with_settings(self, **settings):
+        return Model(self.spec, **settings)
+
+    def stages(self):
+        return Counter(stage(parts, schema) for parts, schema in self.asked)
+
+    def _answer(self, parts, schema):
+        self.asked.append((parts, schema))
+        script = self._scripts.get(stage(parts, schema))
+        return (script and script(parts)) or reply(parts, schema)
+
+
+def answer_files(workspace=Path(".rubric-miner"), only=None):
+    """Plays the batch runner for every `files:` model that waits."""
+    for requests in workspace.glob("exchange/*/requests.jsonl"):
+        with (requests.parent / "answers.jsonl").open("a") as answers:
+            for row in map(json.loads, requests.read_text().splitlines()):
+                if only and row["custom_id"] not in only:
+                    continue
+                system, user = (message["content"] for message in row["body"]["messages"])
+                parts = [system, *(block["text"] for block in user)]
+                text = json.dumps(reply(parts, row["body"]["response_format"]["json_schema"]["schema"]))
+                body = {"choices": [{"finish_reason": "stop", "message": {"content": text}}]}
+                print(json.dumps({"custom_id": row["custom_id"], "response": {"body": body}}), file=answers)
 
 
 def _mistake_in(text):

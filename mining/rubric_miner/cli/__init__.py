@@ -5,8 +5,12 @@ import sys
 
 import typer
 
-from rubric_miner.cli import library, pool, probes, retrieve
+from rubric_miner.cli import evaluate, library, pool, probes, retrieve
+from rubric_miner.cli.demo import demo
+from rubric_miner.cli.judge import judge
+from rubric_miner.cli.mine import mine
 from rubric_miner.cli.output import NoteHandler, note
+from rubric_miner.cli.validate import validate
 from rubric_miner.records.errors import Paused, RubricMinerError
 
 app = typer.Typer(
@@ -18,6 +22,11 @@ app = typer.Typer(
 )
 app.add_typer(library.app, name="library")
 app.command()(retrieve.retrieve)
+app.command()(evaluate.evaluate)
+app.command()(demo)
+app.command()(mine)
+app.command()(validate)
+app.command()(judge)
 app.add_typer(pool.app, name="pool")
 app.add_typer(probes.app, name="probes")
 

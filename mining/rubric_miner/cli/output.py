@@ -39,3 +39,11 @@ class NoteHandler(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         note(record.getMessage())
+
+
+def share(value: float | None) -> str:
+    return "unknown" if value is None else f"{value:.0%}"
+
+
+def dollars(value: float | None) -> str:
+    return "unknown" if value is None else f"${value:.4f}"

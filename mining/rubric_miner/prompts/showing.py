@@ -12,13 +12,14 @@ TEXT_LIMIT = 30_000
 PATCH_LIMIT = 60_000
 LOG_LIMIT = 2_000
 
-_LEAST_NEEDED_FIRST: tuple[Kind, ...] = ("binary", "generated", "vendored", "scratch", "test")
+_MOST_NEEDED_FIRST: tuple[Kind, ...] = ("source", "test", "scratch", "vendored", "generated", "binary")
 
 # Vendors' prefixes only: generic patterns for secrets match ordinary code.
 _SECRET = re.compile(
     r"(?<![\w-])(?:sk-(?:ant|proj|svcacct|admin)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|gh[pousr]_[A-Za-z0-9]{36,}"
     r"|github_pat_\w{40,}|hf_[A-Za-z0-9]{34,}|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35})"
-    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.{0,10000}?)-----END [A-Z ]*PRIVATE KEY-----"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^-]|-(?!----(?:BEGIN|END)))*+-----END [A-Z ]*PRIVATE KEY-----"
+    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\r?\n[+ -]?[A-Za-z0-9+/=]{16,})+"
 )
 _FAILING_NAME = re.compile(r"^(?:FAILED|FAIL|ERROR)\b.*|^.* (?:FAIL|FAILED|ERROR|F|E)$", re.MULTILINE)
 _TRACEBACK = re.compile(
@@ -65,17 +66,14 @@ def _fit_patch(patch: str, limit: int) -> Shown:
     if len(patch) <= limit:
         return Shown(patch)
     files = split_diff(patch)
-    most_needed_first = ["source", *reversed(_LEAST_NEEDED_FIRST)]
     shown = [""] * len(files)
     missing: dict[Kind, list[FileDiff]] = defaultdict(list)
     room = limit
-    for place, file in sorted(
-        enumerate(files), key=lambda entry: (most_needed_first.index(entry[1].kind), len(entry[1].text))
-    ):
+    for place, file in sorted(enumerate(files), key=lambda entry: _need(entry[1])):
         if len(file.text) <= room and not missing:
             shown[place] = file.text
         else:
-            if file.kind == "source" and not missing:
+            if not missing and (file.kind == "source" or room == limit):
                 shown[place] = file.text[: file.text.rfind("\n", 0, room) + 1 or room]
             missing[file.kind].append(file)
         room -= len(shown[place])
@@ -83,6 +81,11 @@ def _fit_patch(patch: str, limit: int) -> Shown:
     # With no source in the patch, whatever is missing may be the work itself.
     no_source = all(file.kind != "source" for file in files)
     return Shown("".join(shown), left_out, source_unseen="source" in missing or no_source)
+
+
+def _need(file: FileDiff) -> tuple[int, bool, int]:
+    """Within a kind, edits come before new files, and short files before long ones."""
+    return _MOST_NEEDED_FIRST.index(file.kind), file.is_new, len(file.text)
 
 
 def _describe(kind: Kind, files: list[FileDiff]) -> str:

@@ -14,8 +14,10 @@ from typing import Literal
 
 Kind = Literal["binary", "generated", "vendored", "scratch", "test", "source"]
 
-_GIT_HEADER = re.compile(r"^diff --git ", re.MULTILINE)
-_PLAIN_HEADER = re.compile(r"^--- .*\n\+\+\+ .*\n@@", re.MULTILINE)
+# A git header takes its own ---/+++ lines with it, so that they do not start a second file.
+_FILE_START = re.compile(
+    r"^diff --git .*\n?(?:(?!diff --git |@@).*\n)*|^--- .*\n\+\+\+ .*\n@@ -\d", re.MULTILINE
+)
 _FIRST_HUNK = re.compile(r"^(?:@@|GIT binary patch)", re.MULTILINE)
 # From the most to the least reliable place to read a file's path.
 _PATH_LINES = [
@@ -23,11 +25,13 @@ _PATH_LINES = [
     for pattern in (
         r"^\+\+\+ (?!/dev/null)([^\t\r\n]+)",
         r"^--- (?!/dev/null)([^\t\r\n]+)",
+        r"^diff --git (a/([^\r\n]+)) b/\2\r?$",
         r'^diff --git [^\r\n]*? ("?b/[^\r\n]+)',
     )
 ]
 
 _VENDORED_FOLDERS = {"node_modules", "site-packages", "vendor", "third_party", "venv", ".venv", ".tox"}
+_VIRTUALENV = re.compile(r"[\w.-]*env\w*/(?:bin/|Scripts/|lib(?:64)?/python|pyvenv\.cfg)")
 _GENERATED_FOLDERS = {"__pycache__", ".pytest_cache", ".mypy_cache", "_build", ".gradle"}
 _OUTPUT_ROOTS = {"build", "dist", "target"}
 _GENERATED_ENDINGS = (".lock", "-lock.json", "-lock.yaml", "go.sum", ".min.js", ".min.css", ".js.map", ".pyc")
@@ -68,7 +72,7 @@ class FileDiff:
             return "binary"
         if path.name.endswith(_GENERATED_ENDINGS) or folders & _GENERATED_FOLDERS:
             return "generated"
-        if self.is_new and folders & _VENDORED_FOLDERS:
+        if self.is_new and (folders & _VENDORED_FOLDERS or _VIRTUALENV.match(self.path)):
             return "vendored"
         if self.is_new and folders and path.parts[0] in _OUTPUT_ROOTS:
             return "generated"
@@ -80,8 +84,7 @@ class FileDiff:
 
 
 def split_diff(patch: str) -> list[FileDiff]:
-    headers = _GIT_HEADER if _GIT_HEADER.search(patch) else _PLAIN_HEADER
-    starts = [header.start() for header in headers.finditer(patch)]
+    starts = [header.start() for header in _FILE_START.finditer(patch)]
     if starts and not patch[: starts[0]].strip():
         starts.pop(0)
     return [FileDiff(patch[start:end]) for start, end in pairwise([0, *starts, len(patch)]) if start < end]
