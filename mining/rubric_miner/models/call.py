@@ -1,13 +1,16 @@
 """One try at a request, and what every way of reaching a model offers the door."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
+from rubric_miner.models.completion import Completion
 from rubric_miner.models.request import Request
 
 CALL_ID = re.compile(r"(?P<key>[0-9a-f]{40})-(?P<number>[1-9]\d{0,5})")
+
+Arrived = Callable[[Completion], None]
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,14 @@ class Call:
     @property
     def id(self) -> str:
         return f"{self.request.key}-{self.number}"
+
+
+def unanswered(calls: Sequence[Call]) -> list[Call]:
+    """Those of one workspace's calls that have no stored reply."""
+    if not calls:
+        return []
+    stored = calls[0].request.model.workspace.store.replies(call.request.key for call in calls)
+    return [call for call in calls if call.number not in stored.get(call.request.key, {})]
 
 
 @dataclass
@@ -31,5 +42,5 @@ class Sent:
 
 
 class Backend(Protocol):
-    def send(self, calls: Sequence[Call]) -> Sent:
-        """Puts each reply in the store as it arrives."""
+    async def send(self, calls: Sequence[Call], arrived: Arrived) -> Sent:
+        """Puts each reply in the store as it comes, then reports it to `arrived`."""

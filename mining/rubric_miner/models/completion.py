@@ -5,6 +5,13 @@ from typing import Literal
 
 Fault = Literal["bad", "overflow", "truncated"]
 
+REFUSED = "the model refused"
+CUT_OFF = "the reply was cut off at the token cap"
+NO_TEXT = "the reply had no text"
+TOO_LONG = "the prompt does not fit the model's context"
+NOT_A_REPLY = (ValueError, LookupError, TypeError, AttributeError)
+"""What reading JSON of the wrong shape raises."""
+
 
 @dataclass(frozen=True)
 class Usage:

@@ -22,7 +22,7 @@ _DEFAULTS = {
 }
 _FORMS = "openai:NAME, anthropic:NAME, openai:NAME@URL, local:HUB_ID or files:NAME"
 _SPEC = re.compile(
-    r"""(?P<provider>openai|anthropic|local|files) : (?P<model>(?:(?!://|@https?:).)+?)
+    r"""(?P<provider>openai|anthropic|local|files) : (?P<model>(?:(?!://|@https?:|@\S*[:/]).)+?)
         (?: @ (?P<url>https?://\S+) )?""",
     re.VERBOSE,
 )
@@ -42,6 +42,8 @@ class Model:
     """The environment variable that holds the key. Only a hosted provider has a default one."""
     price: tuple[float, float] | None = None
     """Dollars for a million input tokens and a million output tokens."""
+    timeout: float = 600.0
+    """Seconds to wait for one reply."""
     workspace: Workspace = field(default_factory=Workspace)
 
     def __post_init__(self) -> None:
@@ -49,8 +51,13 @@ class Model:
             raise InputError(f"{self.name} names a folder, so use only letters, digits, '.', '-' and '_'.")
         if self._parsed["url"] and self.provider not in HOSTED:
             raise InputError(f"A {self.provider}: model takes no URL. Write {_FORMS}.")
+        public_url(self.url)  # refuses a malformed one, and fixes the endpoint for this object's life
         if self.concurrency < 1 or (self.max_tokens is not None and self.max_tokens < 1):
             raise InputError(f"The concurrency and token cap of {self.name} must be at least 1.")
+        if not self.timeout > 0:
+            raise InputError(f"The time-out of {self.name} must be more than 0 seconds.")
+        if fixed := sorted(self.extra_body.keys() & {"model", "messages", "stream", "n"}):
+            raise InputError(f"The extra body of {self.name} cannot set {', '.join(fixed)}.")
         if self.price and not all(0 <= dollars < float("inf") for dollars in self.price):
             raise InputError(f"The price of {self.name} must be 0 or more dollars.")
         if self.key_env is not None and not re.fullmatch(r"[A-Za-z_]\w*", self.key_env):
@@ -90,21 +97,41 @@ class Model:
         return bool(self._parsed["url"]) and self.url != HOSTED[self.provider]
 
     @property
+    def hosted(self) -> bool:
+        return self.provider in HOSTED and not self.own_server
+
+    @property
+    def elsewhere(self) -> bool:
+        """Whether calls go to any server but the provider's, by the spec or by the environment."""
+        return self.provider in HOSTED and self.url != HOSTED[self.provider]
+
+    @property
     def key_variable(self) -> str | None:
-        if self.key_env or self.own_server or self.provider not in HOSTED:
-            return self.key_env
-        return f"{self.provider.upper()}_API_KEY"
+        return self.key_env or (f"{self.provider.upper()}_API_KEY" if self.hosted else None)
+
+    @property
+    def cap(self) -> int:
+        """The most tokens that a reply may take, reasoning included."""
+        extra = self.extra_body.get("max_completion_tokens") or self.extra_body.get("max_tokens")
+        return int(extra or self.max_tokens or (2_000 if self.provider == "local" else 25_000))
+
+    def with_extra_body(self, body: dict[str, Any]) -> dict[str, Any]:
+        """The user's fields win, objects merge, and null removes a field."""
+        for name, value in self.extra_body.items():
+            merges = isinstance(value, dict) and isinstance(body.get(name), dict)
+            body[name] = body[name] | value if merges else value
+        return {name: value for name, value in body.items() if value is not None}
 
     @cached_property
     def name(self) -> str:
         """The spec without any credentials in its URL: safe for messages and manifests."""
-        address = f"@{_public(self.url)}" if self.own_server else ""
+        address = f"@{public_url(self.url)}" if self.own_server else ""
         return f"{self.provider}:{self.model_id}{address}"
 
     @cached_property
     def identity(self) -> tuple[object, ...]:
         """Everything about the model that can change an answer."""
-        endpoint = (_public(self.url),) if self.url else ()
+        endpoint = (public_url(self.url),) if self.url else ()
         return (self.name, self.effort, self.max_tokens, dict(self.extra_body), *endpoint)
 
     @cached_property
@@ -129,7 +156,8 @@ def default_model(role: Literal["curator", "judge"]) -> str:
     )
 
 
-def _public(url: str) -> str:
+def public_url(url: str) -> str:
+    """Without the password or query that could hold a secret."""
     try:
         parts = urlsplit(url)
         parts.port  # noqa: B018 (raises for a port that is not a number)

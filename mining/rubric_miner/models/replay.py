@@ -1,6 +1,6 @@
 """Reads a request's stored replies and says where it stands: answered, failed, or due another call."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +8,7 @@ from pydantic import ValidationError
 
 from rubric_miner.models.call import Call
 from rubric_miner.models.completion import Completion
+from rubric_miner.models.money import total
 from rubric_miner.models.request import Answer, Failure, R, Request
 
 Replies = dict[str, dict[int, Completion]]
@@ -20,29 +21,37 @@ class Misfit(Failure):
     keys: tuple[str, ...]
 
 
-def replay(request: Request[R], stored: Replies) -> Answer[R] | Failure | Call:
+def replay_all(requests: Sequence[Request[R]]) -> list[Answer[R] | Failure | Call]:
+    stored = {
+        workspace: workspace.store.replies(request.key for request in requests)
+        for workspace in {request.model.workspace for request in requests}
+    }
+    return [_replay(request, stored[request.model.workspace]) for request in requests]
+
+
+def _replay(request: Request[R], stored: Replies) -> Answer[R] | Failure | Call:
     """`stored` holds the replies to `request`; those to its shorter forms are looked up here."""
     workspace = request.model.workspace
-    paid: list[Completion] = []
+    paid: list[float | None] = []
     keys: list[str] = []
     while True:
         keys.append(request.key)
         tries = stored.get(request.key, {})
         reason = ""
         for completion in tries.values():
-            paid.append(completion)
+            paid.append(completion.cost)
             try:
-                return Answer(request, _checked(request, completion), _total(paid))
+                return Answer(request, _checked(request, completion), total(paid))
             except ValueError as error:
                 reason = _reason(error)
         faults = {completion.fault for completion in tries.values()}
         if faults & {"overflow", "truncated"}:
             shorter = request.shorter() if request.shorter and "overflow" in faults else None
             if shorter is None or shorter.key in keys:
-                return Misfit(reason, _total(paid), tuple(keys))
+                return Misfit(reason, total(paid), tuple(keys))
             request, stored = shorter, workspace.store.replies([shorter.key])
         elif len(tries) >= workspace.tries:
-            return Failure(f"{reason} ({len(tries)} tries; a higher --tries asks again)", _total(paid))
+            return Failure(f"{reason} ({len(tries)} tries; a higher --tries asks again)", total(paid))
         else:
             return Call(request, max(tries, default=0) + 1)
 
@@ -62,8 +71,3 @@ def _reason(error: ValueError) -> str:
     first: Any = error.errors()[0]
     place = ".".join(map(str, first["loc"]))
     return f"the reply was malformed: {place}{': ' if place else ''}{first['msg']}"
-
-
-def _total(completions: Iterable[Completion]) -> float | None:
-    costs = [completion.cost for completion in completions]
-    return None if None in costs else sum(cost or 0.0 for cost in costs)

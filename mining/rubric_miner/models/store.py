@@ -2,7 +2,6 @@
 
 import gzip
 import json
-import os
 import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping
@@ -32,6 +31,7 @@ COMMIT;
 """
 _ADD_REPLY = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _ADD_NOTE = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?)"
+_BAD_ROW = (sqlite3.ProgrammingError, sqlite3.IntegrityError)
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -41,7 +41,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
         self._lock = threading.Lock()
-        self._connections: dict[int, sqlite3.Connection] = {}
+        self._database: sqlite3.Connection | None = None
 
     def replies(self, keys: Iterable[str]) -> dict[str, dict[int, Completion]]:
         found: dict[str, dict[int, Completion]] = {}
@@ -113,7 +113,7 @@ class Store:
             TypeError,
             EOFError,
             gzip.BadGzipFile,
-            sqlite3.ProgrammingError,
+            *_BAD_ROW,
         ) as error:
             raise InputError(f"{path} is not a recording that this version can read: {error}") from error
 
@@ -127,12 +127,10 @@ class Store:
     def _transaction(self) -> Iterator[sqlite3.Connection]:
         try:
             with self._lock:
-                # A connection must not cross a fork.
-                if os.getpid() not in self._connections:
-                    self._connections[os.getpid()] = self._connect()
-                with self._connections[os.getpid()] as database:
-                    yield database
-        except sqlite3.ProgrammingError:
+                self._database = self._database or self._connect()
+                with self._database:
+                    yield self._database
+        except _BAD_ROW:
             raise
         except sqlite3.DatabaseError as error:
             raise RubricMinerError(f"Cannot use the answer store {self.path}: {error}.") from error

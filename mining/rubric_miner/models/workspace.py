@@ -1,5 +1,6 @@
 """What the models of one run share."""
 
+import os
 import threading
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, fields
@@ -24,8 +25,11 @@ class Workspace:
     max_cost: float = 25.0
     """Dollars that calls through this object may spend. Stored answers are free."""
     batch: bool = False
+    """Use hosted providers' batch APIs, at half price."""
     dry_run: bool = False
+    """Raise DryRun with an estimate in place of the first call."""
     progress: bool = False
+    """Show tokens and cost on stderr."""
 
     def __post_init__(self) -> None:
         if self.tries < 1:
@@ -45,7 +49,8 @@ class Workspace:
         return self.shared("store", lambda: Store(self.folder / "answers.sqlite"))
 
     def shared(self, name: Hashable, make: Callable[[], T]) -> T:
-        """The run's one object of that name, made on first use."""
+        """The run's one object of that name, made on first use. A forked process makes its own."""
+        name = (os.getpid(), name)
         with self._lock:
             if name not in self._shared:
                 self._shared[name] = make()
