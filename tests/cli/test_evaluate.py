@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import pytest
+
+from rubric_miner.measure import Evaluation
+from rubric_miner.pool import load_pool, write_pool
+from tests.loopback import Loopback
+from tests.measure.judged import blind_without_lessons, shop
+from tests.scripted import make_pool
+
+
+@pytest.fixture(autouse=True)
+def inputs(isolated):
+    write_pool(load_pool(make_pool(18)), "pool.jsonl")
+    shop()
+
+
+def test_the_report_ends_in_one_sentence(cli):
+    with Loopback(blind_without_lessons) as server:
+        command = ("evaluate", "pool.jsonl", "--judge", server.spec, "--library", "shop")
+        table, as_json, markdown = cli(*command), cli(*command, "--json"), cli(*command, "--markdown")
+
+    evaluation = Evaluation.model_validate_json(as_json.out)
+    assert table.out.splitlines()[-1] == evaluation.conclusion
+    assert evaluation.effect == "helps"
+    assert "| task+library - task | +0.500" in markdown.out
+    assert len(server.calls) == 2 * 24
+
+
+def test_a_batch_runner_gets_the_sampled_requests(cli):
+    ran = cli("evaluate", "pool.jsonl", "--judge", "files:batch", "--library", "shop", "--limit", 6)
+    assert (ran.code, ran.out) == (3, "")
+    assert "12 request(s)" in ran.err
+
+
+def test_logs_never_replace_the_pool(cli):
+    Path("pool.jsonl").rename("task.jsonl")
+    ran = cli("evaluate", "task.jsonl", "--judge", "files:batch", "-o", ".")
+    assert ran.code == 2
+    assert "would overwrite" in ran.err
