@@ -3,9 +3,17 @@ import random
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from scipy.stats import binomtest
+from scipy.stats import binomtest, quantile_test
 
-from rubric_miner.stats import Estimate, corrected_rate, grouped_rate, mcnemar, paired_difference, rate
+from rubric_miner.stats import (
+    Estimate,
+    corrected_rate,
+    grouped_rate,
+    mcnemar,
+    median,
+    paired_difference,
+    rate,
+)
 
 counts = st.integers(0, 300)
 
@@ -31,6 +39,12 @@ def test_copies_within_a_group_add_no_certainty(count):
 @given(counts, counts)
 def test_mcnemar_is_the_exact_binomial_test(won, lost):
     assert mcnemar(won, lost) == pytest.approx(binomtest(won, won + lost).pvalue if won + lost else 1)
+
+
+@given(st.lists(st.integers(0, 1000), min_size=6, max_size=80))
+def test_a_median_has_the_exact_interval(values):
+    assert (median(values).low, median(values).high) == quantile_test(values).confidence_interval()
+    assert median(values[:5]).low is None
 
 
 def test_mcnemar_takes_counts_beyond_floats():

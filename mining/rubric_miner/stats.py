@@ -1,9 +1,11 @@
 """Intervals and tests."""
 
 import math
+import statistics
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
+from itertools import accumulate, takewhile
 
 _Z95 = 1.959963984540054
 
@@ -60,6 +62,23 @@ def grouped_rate(outcomes: Grouped) -> Rate:
     if n == 0:
         return rate(0, 0)
     return Rate(count, n, count / n, *_wilson(count / n * worth, worth))
+
+
+def mean_share(mean: float | None, n: int) -> Estimate:
+    """The mean of n shares. Wilson's interval is wide enough however the shares are spread."""
+    if mean is None or n == 0:
+        return Estimate(None, None, None, n)
+    return Estimate(mean, *_wilson(mean * n, n), n)
+
+
+def median(values: Iterable[float]) -> Estimate:
+    """With the exact interval between two of the values, which takes at least six of them."""
+    ordered = sorted(values)
+    n = len(ordered)
+    tails = accumulate(math.comb(n, count) for count in range(n))
+    outside = sum(1 for _ in takewhile(lambda tail: tail * 40 <= 1 << n, tails))
+    low, high = (ordered[outside - 1], ordered[-outside]) if outside else (None, None)
+    return Estimate(statistics.median(ordered) if ordered else None, low, high, n)
 
 
 def mcnemar(won: int, lost: int) -> float:

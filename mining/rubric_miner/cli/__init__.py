@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from rubric_miner.cli import evaluate, library, pool, probes, retrieve
+from rubric_miner.cli import analyze, evaluate, library, pool, probes, retrieve
 from rubric_miner.cli.demo import demo
 from rubric_miner.cli.judge import judge
 from rubric_miner.cli.mine import mine
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.add_typer(library.app, name="library")
 app.command()(retrieve.retrieve)
 app.command()(evaluate.evaluate)
+app.add_typer(analyze.app, name="analyze")
 app.command()(demo)
 app.command()(mine)
 app.command()(validate)

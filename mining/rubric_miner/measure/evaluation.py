@@ -8,6 +8,7 @@ from pathlib import Path
 from rubric_miner.judge import all_of
 from rubric_miner.library import Library
 from rubric_miner.measure.arms import BASELINE, TREATMENT, Arm, graded, graded_with_oracle, plan
+from rubric_miner.measure.benchmarks import public_tasks
 from rubric_miner.measure.log import LogLine, write_log
 from rubric_miner.measure.oracles import references_of
 from rubric_miner.measure.resampling import FEWEST_TASKS
@@ -16,7 +17,6 @@ from rubric_miner.measure.scoring import Graded, Scorer
 from rubric_miner.models import Model, default_model
 from rubric_miner.pool import (
     PoolSource,
-    benchmarks_of,
     load_attempts,
     load_pool,
     refuse_overwriting,
@@ -152,13 +152,8 @@ def _conclude(contrasts: Sequence[Contrast], library: Library | None) -> tuple[E
 
 
 def _caveats(attempts: Sequence[Attempt], runs: Sequence[Graded], sampled: bool) -> Iterator[str]:
-    homes = [{*benchmarks_of(a.instance_id), *benchmarks_of(a.task_hash)} for a in attempts]
-    if public := sum(map(bool, homes)):
-        names = " and ".join(sorted(set().union(*homes)))
-        yield (
-            f"{public} of {len(attempts)} attempts are at tasks of {names}. "
-            "A judge may remember the real fixes of public tasks, and do worse on yours."
-        )
+    if public := public_tasks((attempt.instance_id, attempt.task_hash) for attempt in attempts):
+        yield f"{public}. A judge may remember the real fixes of public tasks, and do worse on yours."
     if sampled:
         yield "The sample prefers tasks with both labels, so the whole pool's calibration may differ."
     if any(run.arm.ceiling for run in runs):

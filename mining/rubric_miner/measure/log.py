@@ -35,6 +35,8 @@ def _spelled_out(finding: Any) -> Any:
         if str(finding.get("status")) not in _ODDS:
             raise ValueError(f'a finding needs a "status", one of {", ".join(_ODDS)}')
         finding = finding | _ODDS[finding["status"]]
+    elif finding["applies"] and not finding.get("levels"):
+        raise ValueError('a finding with "applies" needs "levels" too; or give only its "status"')
     return {"case": "", **finding}
 
 
@@ -77,6 +79,8 @@ class LogLine(Verdict):
             raise ValueError('a verdict needs a "reward", or an "error" if it is unscored')
         if self.error is not None and self.reward is not None:
             raise ValueError('a verdict with an "error" is unscored, and has no "reward"')
+        if self.reward == 1 and self.violations:
+            raise ValueError('a verdict with a "reward" of 1 cannot have a violation')
         return self
 
 

@@ -78,6 +78,13 @@ def mean(values: Iterable[tuple[int, float]]) -> Statistic:
     )
 
 
+def grouped_mean(values: Iterable[tuple[str, float | None]]) -> Estimate:
+    """Of the known values, each with its task's name, with an interval from resampling those tasks."""
+    numbers: dict[str, int] = {}
+    known = [(numbers.setdefault(task, len(numbers)), value) for task, value in values if value is not None]
+    return Bootstrap(len(numbers) or 1, seed=0).estimate(mean(known))
+
+
 def auc(rows: Sequence[Scored]) -> Statistic:
     """The chance that a right patch outscores a wrong one, a tie counting half."""
     right = [row for row in rows if row.resolved]
