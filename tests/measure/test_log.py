@@ -39,6 +39,11 @@ def test_a_finding_by_hand_needs_only_its_status():
     assert line.instance_id == "7"
 
 
+def test_null_is_the_same_as_absent():
+    nulls = saved("nulls.jsonl", verdict("a", found("x", title=None), run=None))
+    assert read_log(nulls) == read_log(saved("plain.jsonl", verdict("a", found("x"))))
+
+
 def test_a_file_saved_on_windows_reads_the_same():
     clean = Path(saved("clean.jsonl", verdict("a"), verdict("b", found("x"))))
     Path("windows.jsonl").write_bytes(b"\xef\xbb\xbf" + clean.read_bytes().replace(b"\n", b"\r\n\r\n"))

@@ -27,6 +27,10 @@ _ODDS: dict[str, dict[str, Any]] = {
 }
 
 
+def _without_nulls(fields: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value is not None}
+
+
 def _spelled_out(finding: Any) -> Any:
     """A finding that is written by hand gives its status in place of probabilities."""
     if not isinstance(finding, dict):
@@ -37,7 +41,7 @@ def _spelled_out(finding: Any) -> Any:
         finding = finding | _ODDS[finding["status"]]
     elif finding["applies"] and not finding.get("levels"):
         raise ValueError('a finding with "applies" needs "levels" too; or give only its "status"')
-    return {"case": "", **finding}
+    return {"case": "", **_without_nulls(finding)}
 
 
 class LogLine(Verdict):
@@ -69,6 +73,11 @@ class LogLine(Verdict):
     @property
     def is_verdict(self) -> bool:
         return self.reward is not None or self.error is not None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_absent(cls, line: Any) -> Any:
+        return _without_nulls(line) if isinstance(line, dict) else line
 
     @model_validator(mode="after")
     def _says_something(self) -> Self:
