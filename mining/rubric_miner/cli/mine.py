@@ -85,7 +85,7 @@ def say_funnel(library: "Library") -> None:
 
     funnel = library.manifest.funnel
     say(
-        f"Published {library.version}: {len(library.lessons)} lessons, measured on {len(library.probes)} probes."
+        f"Published {library.version}: {len(library.lessons)} lessons, tried on {len(library.probes)} probes."
     )
     if not funnel:
         return

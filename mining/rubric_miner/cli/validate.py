@@ -42,7 +42,7 @@ def validate(
     )
     if found.probes_seen_before:
         note(
-            f"{found.probes_seen_before} of these probes' tasks helped to choose the lessons: expect optimism."
+            f"{found.probes_seen_before} probes share a task with earlier ones: expect optimism."
         )
     if as_json:
         say_json(found)

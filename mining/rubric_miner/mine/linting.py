@@ -23,7 +23,8 @@ _COMMON_CODE = {
     *("if", "else", "elif", "try", "except", "catch", "finally", "return", "and", "or", "not", "is", "in"),
 }
 _EXECUTION = re.compile(
-    r"(?:^|[.;:] )(?:then )?(?:re-?run|run|execute)\b(?! (?:through|down|over)\b|.*\b(?:mentally|by hand|on paper))"
+    r"(?:^|[.;:] )(?:then )?(?:re-?run|run|execute)\b"
+    r"(?! (?:through|down|over)\b|.*\b(?:mentally|by hand|on paper))"
     r"|\b(?:by running|and run) (?:the|its|all) (?:\w+ )?(?:tests?|suite|script|reproducer)\b",
     re.IGNORECASE,
 )

@@ -12,12 +12,15 @@ WORTH_COMPARING = 0.60
 
 
 def merge(run: Run, lessons: list[Lesson]) -> list[Lesson]:
-    rewrites = vet(run, propose_merges(run, lessons))
-    broad_enough = (rewrite for rewrite in rewrites if reaches(rewrite.new, run.settings.floor))
-    return adopt(run, lessons, broad_enough, "merge", "the curator found it the same lesson as others")
+    # Groups are small, so a lesson with many wordings comes together over several rounds.
+    for _ in range(run.settings.rounds):
+        rewrites = vet(run, _proposals(run, lessons))
+        broad_enough = (rewrite for rewrite in rewrites if reaches(rewrite.new, run.settings.floor))
+        lessons = adopt(run, lessons, broad_enough, "merge", "the curator found it the same lesson as others")
+    return lessons
 
 
-def propose_merges(run: Run, lessons: list[Lesson]) -> list[Rewrite]:
+def _proposals(run: Run, lessons: list[Lesson]) -> list[Rewrite]:
     if not lessons:
         return []
     views = [meanings(run, [lesson.gist for lesson in lessons]), firing_patterns(lessons)]

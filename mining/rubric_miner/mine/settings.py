@@ -39,8 +39,9 @@ class Settings:
     lint: bool = True
     broaden: bool = True
     """Broaden narrow lessons, and check every lesson against its source failures."""
-    rounds: int = 2
     merge: bool = True
+    rounds: int = 2
+    """Of broadening, and of merging."""
     threshold: float = 0.90
     dedup_model: str = DEDUP_MODEL
     embedder: str | None = None
