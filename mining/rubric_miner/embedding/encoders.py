@@ -66,6 +66,8 @@ class OnnxMiniLM:
         self._tokenizer.no_truncation()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
+        # The last level takes longer to apply than a cold query runs, and gains this model nothing.
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_ENABLE_EXTENDED
         options.log_severity_level = 3
         self._session = onnxruntime.InferenceSession(
             _onnx_file("onnx/model.onnx"), options, providers=["CPUExecutionProvider"]
