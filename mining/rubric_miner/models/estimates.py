@@ -1,7 +1,7 @@
 """What requests would take, worked out without a call."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -34,7 +34,7 @@ class DryRun(Paused):
 
     def __init__(self, estimates: Sequence[Estimate]) -> None:
         super().__init__(estimates)
-        self.estimates = list(estimates)
+        self.estimates = _summed(estimates)
 
     def __str__(self) -> str:
         return f"A dry run made none of its {sum(row.calls for row in self.estimates)} call(s)."
@@ -46,14 +46,29 @@ def estimate(requests: Sequence[Request[Any]], label: str) -> list[Estimate]:
     for state in replay_all(requests):
         if isinstance(state, Call):
             missing.setdefault(state.request.model, {})[state.request.key] = state.request
-    return [_estimate(model, list(found.values()), label) for model, found in missing.items()]
+    return _summed(row for model, found in missing.items() for row in _each(model, [*found.values()], label))
 
 
-def _estimate(model: Model, requests: list[Request[Any]], label: str) -> Estimate:
+def _summed(estimates: Iterable[Estimate]) -> list[Estimate]:
+    alike: dict[tuple[str, str], list[Estimate]] = {}
+    for row in estimates:
+        alike.setdefault((row.stage, row.model), []).append(row)
+    return [
+        Estimate(
+            *stage_and_model,
+            sum(row.calls for row in rows),
+            sum(row.input_tokens for row in rows),
+            sum(row.output_tokens for row in rows),
+            money.total([row.cost for row in rows]),
+        )
+        for stage_and_model, rows in alike.items()
+    ]
+
+
+def _each(model: Model, requests: list[Request[Any]], label: str) -> Iterator[Estimate]:
     batch = model.hosted and model.workspace.batch
     thinking = _THINKING.get(model.effort or "", _USUAL_THINKING if model.hosted else 0)
     written: set[int] = set()
-    usages = []
     for request, breakpoints in zip(requests, caching.plan(requests), strict=True):
         lengths = {prefix: _tokens(request.parts[: index + 1]) for index, prefix in breakpoints.items()}
         read = max((lengths[prefix] for prefix in lengths.keys() & written), default=0)
@@ -62,16 +77,8 @@ def _estimate(model: Model, requests: list[Request[Any]], label: str) -> Estimat
         output = min(model.cap, thinking + _reply_tokens(request.schema, request.schema))
         # In a batch, cache hits are a matter of luck.
         cache = (read, write) if model.hosted and not batch else ()
-        usages.append(Usage(_tokens([*request.parts, json.dumps(request.schema)]), output, *cache))
-    costs = [money.cost(model, usage, batch=batch) for usage in usages]
-    return Estimate(
-        label,
-        model.name,
-        len(requests),
-        sum(usage.input for usage in usages),
-        sum(usage.output for usage in usages),
-        money.total(costs),
-    )
+        usage = Usage(_tokens([*request.parts, json.dumps(request.schema)]), output, *cache)
+        yield Estimate(label, model.name, 1, usage.input, output, money.cost(model, usage, batch=batch))
 
 
 def _tokens(texts: Sequence[str]) -> int:
