@@ -5,16 +5,15 @@ A reply has a required key for each criterion, so a server that enforces schemas
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Annotated, Any
+from functools import cache, partial
+from typing import Any
 
-from pydantic import Field, create_model
+from pydantic import create_model
 
+from rubric_miner.judge.scales import Probability, axis_reply, read_axis, read_scale, scale_reply
 from rubric_miner.models import Answer, Failure, Model, Reply, Request
 from rubric_miner.prompts import compose
-from rubric_miner.records.findings import Case, Criterion, Example, Finding
-
-Probability = Annotated[float, Field(ge=0, le=1)]
+from rubric_miner.records.findings import Case, Criterion, Example, Finding, Rating
 
 
 class Odds(Reply):
@@ -34,9 +33,15 @@ class Review(Reply):
     violations: list[Violation]
 
 
+_FORMS: dict[str, tuple[str, type[Reply], type]] = {
+    "yes/no": ("grade", Review, Odds),
+    "situation": ("probe", Reply, bool),
+}
+
+
 @dataclass(frozen=True)
 class Call:
-    """Its criteria are all of one kind, and see the same texts."""
+    """Its criteria are all of one kind, and see the same texts and examples."""
 
     case: Case
     criteria: Sequence[Criterion]
@@ -45,17 +50,12 @@ class Call:
         self, model: Model, *, sample: int, examples: Sequence[Example], recurs: bool
     ) -> Request[Any]:
         first = self.criteria[0]
-        prompt, base, answer = ("grade", Review, Odds) if first.levels else ("probe", Reply, bool)
-        return compose(
-            model,
-            prompt,
-            numbered(base, answer, len(self.criteria)),
-            sample=sample,
-            prefix_recurs=recurs,
-            criteria=self.criteria,
-            texts={name: self.case.texts[name] for name in first.sees or self.case.texts},
-            examples=examples,
-        )
+        asking = partial(compose, model, sample=sample, prefix_recurs=recurs, texts=first.shown(self.case))
+        if first.kind == "scale":
+            return asking("scale", scale_reply(len(first.levels)), criterion=first)
+        prompt, base, answer = _FORMS.get(first.kind) or ("axes", Reply, axis_reply(len(first.levels)))
+        reply = numbered(base, answer, len(self.criteria))
+        return asking(prompt, reply, criteria=self.criteria, examples=[*examples, *first.examples])
 
     def findings(self, outcome: Answer[Any] | Failure) -> list[Finding]:
         cost = None if outcome.cost is None else outcome.cost / len(self.criteria)
@@ -66,9 +66,15 @@ class Call:
 
 
 def finding(case: Case, criterion: Criterion, **found: Any) -> Finding:
-    return Finding(
-        case=case.id, criterion=criterion.id, title=criterion.title, category=criterion.category, **found
-    )
+    found |= {
+        "case": case.id,
+        "criterion": criterion.id,
+        "title": criterion.title,
+        "category": criterion.category,
+    }
+    if "method" in found:
+        return Rating(applies=1, pass_line=criterion.pass_line or 0, gate=criterion.gate, **found)
+    return Finding(**found)
 
 
 @cache
@@ -81,14 +87,17 @@ def numbered(base: type[Reply], answer: type, count: int) -> type[Reply]:
 def _read(outcome: Answer[Any] | Failure, number: int, criterion: Criterion) -> dict[str, Any]:
     if isinstance(outcome, Failure):
         return {"error": outcome.reason}
+    unseen = {"left_out": outcome.request.left_out, "source_unseen": outcome.request.source_unseen}
+    if criterion.kind == "scale":
+        return unseen | read_scale(outcome, criterion)
     answer = getattr(outcome.reply, str(number))
-    if not criterion.levels:
+    if criterion.kind == "axis":
+        return unseen | read_axis(answer)
+    if criterion.kind == "situation":
         return {"applies": float(answer)}
-    found = {
+    found = unseen | {
         "applies": answer.applies if criterion.applies_when else 1.0,
         "levels": (answer.violated, round(1 - answer.violated, 6)),
-        "left_out": outcome.request.left_out,
-        "source_unseen": outcome.request.source_unseen,
     }
     for violation in outcome.reply.violations:
         if violation.criterion == number:

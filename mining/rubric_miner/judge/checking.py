@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from rubric_miner.judge.calls import Call
+from rubric_miner.judge.calls import Call, finding
 from rubric_miner.judge.cells import Cells
 from rubric_miner.models import Model, ask
 from rubric_miner.records.errors import InputError
@@ -31,7 +31,7 @@ def check(
     if chunk < 1:
         raise InputError(f"A call needs at least 1 criterion, not {chunk}.")
     cells = Cells(model, chunk, sample)
-    found = [cells.recall(case, criteria) for case, criteria in questions]
+    found = [cells.recall(case, criteria) | _by_code(case, criteria) for case, criteria in questions]
     calls = [
         (known, Call(case, part))
         for (case, criteria), known in zip(questions, found, strict=True)
@@ -49,10 +49,28 @@ def check(
     ]
 
 
+def _by_code(case: Case, criteria: Iterable[Criterion]) -> dict[Criterion, Finding]:
+    """A check that breaks gives no grade, like a call that fails."""
+    found = {}
+    for criterion in criteria:
+        if criterion.decide:
+            try:
+                met = criterion.decide(criterion.shown(case))
+                if met not in (True, False):
+                    raise TypeError(f"it returned {met!r}, not True or False")
+                found[criterion] = finding(case, criterion, applies=1, levels=(1 - met, +met), cost=0)
+            except Exception as error:
+                found[criterion] = finding(case, criterion, error=f"{criterion.id} raised {error!r}", cost=0)
+    return found
+
+
 def _chunks(criteria: Iterable[Criterion], size: int) -> Iterator[list[Criterion]]:
-    alike = defaultdict(list)
+    alike: dict[object, list[Criterion]] = defaultdict(list)
     for criterion in dict.fromkeys(criteria):
-        alike[criterion.levels, criterion.sees].append(criterion)
+        alone = criterion.kind == "scale" or criterion.examples
+        alike[criterion if alone else (criterion.kind, len(criterion.levels), criterion.sees)].append(
+            criterion
+        )
     for group in alike.values():
         for start in range(0, len(group), size):
             yield group[start : start + size]

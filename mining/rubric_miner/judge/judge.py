@@ -38,6 +38,7 @@ class Judge:
 
     `binary` makes a call for each criterion. Several models or `samples` are averaged. With `evidence`, a
     violation needs a real quote. `repo` lets a location name a file that the diff does not touch.
+    `criteria` are your own, for every patch.
     """
 
     def __init__(
@@ -48,13 +49,14 @@ class Judge:
         k: int = 12,
         task_criterion: bool = True,
         written_criteria: bool = True,
+        criteria: Sequence[Criterion] = (),
         binary: bool = False,
         samples: int = 1,
         evidence: bool = False,
         examples: Sequence[Example] = (),
         repo: Path | None = None,
     ) -> None:
-        if not (task_criterion or written_criteria or (library and k)):
+        if not (task_criterion or written_criteria or criteria or (library and k)):
             raise InputError(
                 "There is nothing to judge on. Give a library, or switch a source of criteria on."
             )
@@ -65,6 +67,7 @@ class Judge:
         self.k = k
         self.task_criterion = task_criterion
         self.written_criteria = written_criteria
+        self.criteria = criteria
         self.binary = binary
         self.samples = samples
         self.evidence = evidence
@@ -116,28 +119,39 @@ class Judge:
             criteria += criteria_in(outcome.reply) if outcome else []
             # In a fixed order, so that the same lessons make the same cached prefix.
             criteria += sorted((Criterion.of(hit.lesson) for hit in found), key=lambda lesson: lesson.id)
-            sheets.append(Sheet(criteria, cost=cost))
+            own = {criterion.id: criterion for criterion in self.criteria}
+            sheets.append(Sheet([*(c for c in criteria if c.id not in own), *own.values()], cost=cost))
         return sheets
 
     def verdicts(
         self, attempts: Sequence[Attempt], sheets: Sequence[Sheet] | None = None, *, recurs: bool = False
     ) -> list[Verdict]:
         """Grades each attempt on its sheet, or on this judge's own criteria when none are given."""
-        cases = [Case.of(attempt) for attempt in attempts]
-        for case in cases:
-            if not case.texts["task"].strip():
-                raise InputError(f"{case.id} has no task text, and a patch cannot be judged without it.")
+        for attempt in attempts:
+            if not attempt.problem_statement.strip():
+                raise InputError(f"{attempt.id} has no task text, and a patch cannot be judged without it.")
+        verdicts = self.grade_cases([Case.of(attempt) for attempt in attempts], sheets, recurs=recurs)
+        return [
+            verdict.but(instance_id=attempt.instance_id)
+            for attempt, verdict in zip(attempts, verdicts, strict=True)
+        ]
+
+    def grade_cases(
+        self, cases: Sequence[Case], sheets: Sequence[Sheet] | None = None, *, recurs: bool = False
+    ) -> list[Verdict]:
+        """Grades named texts, which need not be a task and a patch."""
         rulings = [decided(case) for case in cases]
         open_rows = [n for n, ruling in enumerate(rulings) if not ruling]
         if sheets is None:
-            chosen = self.sheets([(cases[n].texts["task"], cases[n].texts["patch"]) for n in open_rows])
+            texts = [cases[n].texts for n in open_rows]
+            chosen = self.sheets([(text.get("task", ""), text.get("patch", "")) for text in texts])
         else:
             chosen = [sheets[n] for n in open_rows]
         questions = [(cases[n], sheet.criteria) for n, sheet in zip(open_rows, chosen, strict=True)]
         judged = zip(chosen, self.findings(questions, recurs=recurs), strict=True)
         return [
-            self._verdict(attempt, *((Sheet(), [ruling]) if ruling else next(judged)))
-            for attempt, ruling in zip(attempts, rulings, strict=True)
+            self._verdict(case, *((Sheet(), [ruling]) if ruling else next(judged)))
+            for case, ruling in zip(cases, rulings, strict=True)
         ]
 
     def findings(self, questions: Sequence[Question], *, recurs: bool = False) -> list[list[Finding]]:
@@ -164,14 +178,13 @@ class Judge:
         return finding.but(
             check=criterion.check,
             location=safe_location(finding.location, case, self.repo),
-            unsettled=self.evidence and not is_quoted(finding.evidence, case),
+            unsettled=self.evidence and not criterion.decide and not is_quoted(finding.evidence, case),
         )
 
-    def _verdict(self, attempt: Attempt, sheet: Sheet, findings: list[Finding]) -> Verdict:
+    def _verdict(self, case: Case, sheet: Sheet, findings: list[Finding]) -> Verdict:
         verdict = Verdict.of(
             findings,
-            id=attempt.id,
-            instance_id=attempt.instance_id,
+            id=case.id,
             error=sheet.error,
             library=self.library and self.library.version,
             library_checksum=self.library and self.library.checksum,

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from rubric_miner.models import Model, Workspace
 from rubric_miner.records.errors import Paused
-from rubric_miner.records.findings import Finding, total_cost
+from rubric_miner.records.findings import Finding, Rating, total_cost
 
 T = TypeVar("T")
 
@@ -40,7 +40,10 @@ def pooled(votes: Sequence[Finding]) -> Finding:
         return unusable[0].but(cost=cost)
     weights = [vote.applies or 0 for vote in votes]
     levels = zip(*(vote.levels for vote in votes), strict=True)
-    return max(votes, key=lambda vote: vote.risk or 0).but(
+    gravest = max(votes, key=lambda vote: vote.risk or 0)
+    if methods := {vote.method for vote in votes if isinstance(vote, Rating)}:
+        gravest = gravest.but(method="+".join(sorted(methods)))
+    return gravest.but(
         applies=round(fmean(weights), 6),
         levels=tuple(round(fmean(level, weights if any(weights) else None), 6) for level in levels),
         votes=tuple(round(vote.risk or 0, 6) for vote in votes),

@@ -6,7 +6,9 @@ from rubric_miner.records.findings import Case, Finding
 
 def decided(case: Case) -> Finding | None:
     """A violation, when the patch cannot be a fix whatever a judge would say."""
-    task, patch = case.texts["task"], case.texts["patch"]
+    task, patch = case.texts.get("task", ""), case.texts.get("patch")
+    if patch is None:
+        return None
     if not patch.strip():
         title = "The patch changes something"
     elif all(file.kind == "scratch" and file.path not in task for file in split_diff(patch)):

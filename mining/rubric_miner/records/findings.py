@@ -1,7 +1,7 @@
 """What is judged, what it is judged on, and what the judge found."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from pydantic import computed_field
@@ -11,7 +11,8 @@ from rubric_miner.records.lessons import Record, Wording
 
 VIOLATED_OR_MET = ("violated", "met")
 
-Status = Literal["met", "violated", "not applicable", "unsettled", "failed"]
+Status = Literal["met", "violated", "not applicable", "unsettled", "needs a person", "failed"]
+Kind = Literal["situation", "yes/no", "scale", "axis", "code"]
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,28 @@ class Criterion:
     """From worst to best; none when the only question is whether the criterion applies."""
     sees: tuple[str, ...] | None = None
     """The names of the texts it is judged on; None for all of them."""
+    examples: tuple[Example, ...] = field(default=(), hash=False)
+    pass_line: float | None = None
+    """Makes it a scale, which is met when the expected level reaches this."""
+    gate: float = 0
+    """A scale with less confidence than this needs a person."""
+    axis: bool = False
+    """Whether the scale is assessed in prose, beside the other axes of an architectural review."""
+    decide: Callable[[Mapping[str, str]], bool] | None = None
+    """Settles it from the texts, in place of a model."""
+
+    @property
+    def kind(self) -> Kind:
+        if self.decide:
+            return "code"
+        if not self.levels:
+            return "situation"
+        if self.pass_line is None:
+            return "yes/no"
+        return "axis" if self.axis else "scale"
+
+    def shown(self, case: Case) -> dict[str, str]:
+        return {name: case.texts[name] for name in self.sees or case.texts}
 
     @classmethod
     def of(cls, lesson: Wording) -> "Criterion":
@@ -106,7 +129,52 @@ class Finding(Record):
             return "unsettled"
         if self.applies < 0.5:
             return "not applicable"
+        if self.unsure:
+            return "needs a person"
         return "violated" if self.flagged else "met"
+
+    @property
+    def unsure(self) -> bool:
+        return False
+
+
+class Rating(Finding):
+    """A finding on a scale, whose levels count from 0."""
+
+    pass_line: float
+    gate: float
+    method: str
+    """Where the probabilities come from: logprobs, stated or sampled; joined by + when judges differ."""
+    removal: str = ""
+    boundary: str = ""
+    """What tipped a close call between two levels."""
+    gap: str = ""
+    """What the judge needed and was not shown."""
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def expected(self) -> float:
+        return round(sum(level * probability for level, probability in enumerate(self.levels)), 4)
+
+    @computed_field  # type: ignore[prop-decorator]
+    @property
+    def confidence(self) -> float:
+        """How far the likeliest level stands above an even spread: 0 for none, 1 for certainty."""
+        count = len(self.levels)
+        return max(0.0, round((count * max(self.levels) - 1) / (count - 1), 4))
+
+    @property
+    def risk(self) -> float:
+        """The probability of a level below the pass line."""
+        return sum(probability for level, probability in enumerate(self.levels) if level < self.pass_line)
+
+    @property
+    def flagged(self) -> bool:
+        return self.expected < self.pass_line
+
+    @property
+    def unsure(self) -> bool:
+        return self.confidence < self.gate
 
 
 def total_cost(costs: Iterable[float | None]) -> float | None:
