@@ -58,7 +58,7 @@ def mine(
         pool,
         name,
         curators,
-        judge=models.get("judge", judge) if judge else None,
+        judge=models.get("judge", judge) if judge else models.as_judge(curators[0]),
         probes=probes,
         parent=Library.load(parent) if parent else None,
         note=note,

@@ -55,12 +55,24 @@ class Models:
     def get(self, role: Role, spec: str | None) -> "Model":
         from rubric_miner.models import Model, default_model, preflight
 
-        settings = {name: self._options[f"{role}_{name}"] for name in _ROLE_OPTIONS}
-        settings["extra_body"] = _json_object(settings["extra_body"] or "{}", f"--{role}-extra-body")
-        model = Model(spec or default_model(role), workspace=self.workspace, **settings)
+        model = Model(spec or default_model(role), workspace=self.workspace, **self._settings(role))
         model = replace(model, price=self._price_of(model))
         preflight(model)
         return model
+
+    def as_judge(self, curator: "Model") -> "Model":
+        """The curator, with whichever of the judge's options were given."""
+        return replace(curator, **self._settings("judge"))
+
+    def _settings(self, role: Role) -> dict[str, Any]:
+        given = {
+            name: value
+            for name, (_, default, *_) in _ROLE_OPTIONS.items()
+            if (value := self._options[f"{role}_{name}"]) != default
+        }
+        if "extra_body" in given:
+            given["extra_body"] = _json_object(given["extra_body"], f"--{role}-extra-body")
+        return given
 
     def _price_of(self, model: "Model") -> tuple[float, float] | None:
         from rubric_miner.models.money import is_listed

@@ -22,8 +22,9 @@ from rubric_miner.records.findings import Case, Criterion
 from rubric_miner.records.lessons import Lesson
 
 FAIL_LINT = 0.1
-UNDER_THE_FLOOR = 0.6
+UNDER_THE_FLOOR = 0.3
 LEFT_BY_REGROUPING = 0.4
+LEFT_BY_MERGING = 0.8
 MISS_A_SOURCE = 0.5
 
 
@@ -53,9 +54,9 @@ def _project(run: Run, inherited: Sequence[Lesson]) -> list[Estimate]:
             plan.regroup("Broadening", "broaden", narrow)
             lessons -= int(narrow * (1 - LEFT_BY_REGROUPING))
             narrow *= LEFT_BY_REGROUPING * UNDER_THE_FLOOR
-        if settings.merge:
+        for _ in range(settings.rounds * settings.merge):
             plan.regroup("Merging", "merge", lessons)
-            lessons = ceil(lessons * LEFT_BY_REGROUPING)
+            lessons = ceil(lessons * LEFT_BY_MERGING)
         plan.check_sources("Checking lessons on their sources", drafts)
         shown = run.failures[: min(MISSES_SHOWN, ceil(drafts / lessons * MISS_A_SOURCE))]
         misses = [(source_of(failure).but(flagged=False), failure) for failure in shown]

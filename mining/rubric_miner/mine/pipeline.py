@@ -8,12 +8,13 @@ from rubric_miner.library import Library, check_name
 from rubric_miner.mine.broadening import broaden
 from rubric_miner.mine.coverage import cover, sharpen
 from rubric_miner.mine.curating import curate
+from rubric_miner.mine.estimate import stop_if_dry_run
 from rubric_miner.mine.linting import lint
 from rubric_miner.mine.merging import dedup, merge
 from rubric_miner.mine.preparing import prepare
 from rubric_miner.mine.probing import floor, probe
 from rubric_miner.mine.publishing import publish_run
-from rubric_miner.mine.run import Run
+from rubric_miner.mine.run import Run, Step
 from rubric_miner.mine.settings import Settings
 from rubric_miner.models import Model
 from rubric_miner.pool import PoolSource
@@ -34,24 +35,23 @@ def mine(
 ) -> Library:
     """Mines the pool's failures, and publishes the next version of `name`. `options` are `Settings`."""
     check_name(name)
-    settings = Settings(**options)
-    run = prepare(
-        pool, [curators] if isinstance(curators, str | Model) else curators, judge, probes, parent, settings
-    )
+    run = prepare(pool, curators, judge, probes, parent, Settings(**options))
+    inherited = _inherited(run)
+    stop_if_dry_run(run, inherited)
 
-    lessons = run.apply(lint, curate(run))
-    lessons = drafts = probe(run, [*_inherited(run), *lessons])
-    if settings.broaden:
-        lessons = run.apply(broaden, lessons)
-    lessons = run.apply(floor, lessons)
-    if settings.broaden and settings.merge:
-        lessons = run.apply(merge, lessons)
-    if settings.broaden:
-        lessons = run.apply(sharpen, lessons)
-    lessons = run.apply(dedup, lessons)
-    if settings.broaden:
-        lessons = run.apply(cover, lessons)
+    drafts = run.apply(lint, curate(run))
+    lessons = drafts = probe(run, inherited + drafts)
+    for stage in _stages(run.settings):
+        lessons = run.apply(stage, lessons)
     return publish_run(run, name, drafts, lessons, note, root)
+
+
+def _stages(settings: Settings) -> list[Step]:
+    if not settings.broaden:
+        return [floor, dedup]
+    if not settings.merge:
+        return [broaden, floor, sharpen, dedup, cover]
+    return [broaden, floor, merge, sharpen, dedup, cover]
 
 
 def _inherited(run: Run) -> list[Lesson]:

@@ -29,14 +29,14 @@ logger = logging.getLogger(__name__)
 
 def prepare(
     pool: PoolSource,
-    curators: Sequence[str | Model],
+    curators: str | Model | Sequence[str | Model],
     judge: str | Model | None,
     probes: PoolSource | None,
     parent: Library | None,
     settings: Settings,
 ) -> Run:
     attempts = hold_out(load_pool(pool), settings.holdouts)
-    curators = curators or [default_model("curator")]
+    curators = [curators] if isinstance(curators, str | Model) else curators or [default_model("curator")]
     *models, judge = in_one_workspace([*curators, judge or curators[0]])
     workspace = judge.workspace
     if len({model.name for model in models}) < len(models):

@@ -19,6 +19,8 @@ from rubric_miner.records.lessons import Dropped, Lesson, Source
 
 MOST_FAILED_CELLS = 0.10
 
+Step = Callable[["Run", list[Lesson]], list[Lesson]]
+
 
 @dataclass(kw_only=True)
 class Run:
@@ -35,9 +37,7 @@ class Run:
     curator_costs: dict[str, list[float | None]] = field(default_factory=lambda: defaultdict(list))
     judge_costs: list[float | None] = field(default_factory=list)
 
-    def apply(
-        self, stage: Callable[["Run", list[Lesson]], list[Lesson]], lessons: list[Lesson]
-    ) -> list[Lesson]:
+    def apply(self, stage: Step, lessons: list[Lesson]) -> list[Lesson]:
         """Runs a stage, and counts it in the funnel."""
         left = stage(self, lessons)
         self.stages.append(Stage(name=stage.__name__, entered=len(lessons), left=len(left)))
