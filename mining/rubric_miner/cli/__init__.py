@@ -6,10 +6,12 @@ import sys
 import typer
 
 from rubric_miner.cli import analyze, evaluate, library, pool, probes, retrieve
+from rubric_miner.cli.agent import agent
 from rubric_miner.cli.demo import demo
 from rubric_miner.cli.judge import judge
 from rubric_miner.cli.mine import mine
 from rubric_miner.cli.output import NoteHandler, note
+from rubric_miner.cli.serve import serve
 from rubric_miner.cli.validate import validate
 from rubric_miner.records.errors import Paused, RubricMinerError
 
@@ -28,6 +30,8 @@ app.command()(demo)
 app.command()(mine)
 app.command()(validate)
 app.command()(judge)
+app.command()(serve)
+app.command()(agent)
 app.add_typer(pool.app, name="pool")
 app.add_typer(probes.app, name="probes")
 
