@@ -60,7 +60,7 @@ def agent(
     models.workspace.progress = False
     policy, judge = models.get(_AGENT, model), None
     if arm == "judge":
-        panel = [models.get("judge", spec) for spec in judges or [None]]
+        panel = [models.get("judge", spec) for spec in judges or ()] or [models.get("judge", None)]
         judge = Judge(panel, library=library, k=k, written_criteria=written_criteria, evidence=evidence)
     episodes = run_agent(
         tasks,

@@ -1,4 +1,4 @@
-"""From a policy's completion to a verdict. What the policy got wrong scores 0; a judge's fault is unscored."""
+"""From a policy's completion to a verdict. The policy's faults score 0, and the judge's are unscored."""
 
 import re
 from collections.abc import Sequence

@@ -11,7 +11,7 @@ from rubric_miner.integrations.readiness import require_live
 from rubric_miner.judge import Judge
 
 
-@scorer(metrics=[mean(), stderr()])
+@scorer(metrics=[mean(), stderr()])  # type: ignore[untyped-decorator]
 def judge_scorer(judge: Judge, patch: Callable[[TaskState], Awaitable[str]] | None = None) -> Scorer:
     """Scores the diff in a sample's output, or the one that `patch` fetches, say from its sandbox.
 

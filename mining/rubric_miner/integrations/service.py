@@ -1,4 +1,4 @@
-"""What the HTTP and MCP servers offer. A request picks among what was loaded at the start, and nothing else."""
+"""What the HTTP and MCP servers offer. A request can only pick among what was loaded at the start."""
 
 from collections.abc import Sequence
 from copy import copy

@@ -27,6 +27,15 @@ _HISTORY = 100
 _QUIET = {"PAGER": "cat", "PIP_PROGRESS_BAR": "off", "TQDM_DISABLE": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 # Secrets, and the variables that would point git back at the user's repository.
 _PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_BASE_URL$|^GIT_|^SSH_AUTH|^OLDPWD$")
+# Stages everything there, and runs a command. Base64 keeps the line endings of its output as they are.
+_ON_A_COPY_OF_THE_INDEX = """
+t=$(mktemp -d) || exit
+trap 'rm -rf "$t"' EXIT
+cp -p "$(git rev-parse --git-path index)" "$t/index"
+export GIT_INDEX_FILE="$t/index"
+git -c core.fsmonitor= add -A --ignore-errors
+[ $? -le 1 ] && %s >"$t/out" && echo "<base64>" && base64 <"$t/out"
+"""
 
 
 class Diff:
@@ -53,15 +62,7 @@ class Diff:
         return f"{git} diff-index --cached -p {options} {self._start}"
 
     def _staged(self, command: str) -> bytes:
-        """Runs on a copy of the index that has everything staged. Base64 keeps line endings as they are."""
-        result = self._shell.execute(
-            {
-                "command": f"""t=$(mktemp -d) || exit; trap 'rm -rf "$t"' EXIT
-                cp -p "$(git rev-parse --git-path index)" "$t/index" 2>/dev/null; export GIT_INDEX_FILE="$t/index"
-                {{ git -c core.fsmonitor= add -A --ignore-errors; [ $? -le 1 ] && {command} >"$t/out"; }} 2>"$t/log" ||
-                {{ cat "$t/log"; exit 1; }}; echo "<base64>"; base64 <"$t/out" """
-            }
-        )
+        result = self._shell.execute({"command": _ON_A_COPY_OF_THE_INDEX % command})
         if result["returncode"]:
             raise RubricMinerError(
                 f"git gave no diff: {result['exception_info'] or result['output'].strip()}"

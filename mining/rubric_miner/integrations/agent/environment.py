@@ -49,8 +49,8 @@ class NeverExecute:
         notice = "This command was not run. It changed no file, and there is no output."
         if real:
             notice = (
-                f"The first part of this command ran, with exit status {result['returncode']}. Everything from "
-                f"`{start}` onwards was not run, and changed no file."
+                f"The first part of this command ran, with exit status {result['returncode']}. Everything "
+                f"from `{start}` onwards was not run, and changed no file."
             )
         advice = "Code cannot be run here. Make edits in a command of their own, with sed, patch or cat."
         review = f"A review of your diff so far:\n{self._review()}" if self._judge else ""

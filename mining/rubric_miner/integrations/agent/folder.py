@@ -66,8 +66,8 @@ class RunFolder:
             before = Settings.model_validate_json(path.read_bytes())
             if before != self._settings:
                 raise InputError(
-                    f"{self._path} was run with other settings (the {before.arm} arm, {before.agent}), and two "
-                    "experiments must not mix. Use the same options, judge and library, or give -o a new folder."
+                    f"{self._path} was run with other settings (the {before.arm} arm, {before.agent}), and "
+                    "two experiments must not mix. Use the same options and library, or give -o a new folder."
                 )
         with replacing(path) as file:
             file.write(self._settings.model_dump_json())

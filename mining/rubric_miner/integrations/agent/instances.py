@@ -20,7 +20,9 @@ class Instance(BaseModel):
     repo: str | None = None
     base_commit: str | None = None
     image_name: str | None = Field(
-        None, pattern=r"^(\w\S*)?$", validation_alias=AliasChoices("image_name", "docker_image", "image")
+        default=None,
+        pattern=r"^(\w\S*)?$",
+        validation_alias=AliasChoices("image_name", "docker_image", "image"),
     )
 
     @property

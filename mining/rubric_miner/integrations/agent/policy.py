@@ -1,4 +1,4 @@
-"""The agent's model: mini-swe-agent's LiteLLM client, under the same spec, key rules and budget as a judge."""
+"""The agent's model: mini-swe-agent's LiteLLM client, with a judge's spec, key rules and budget."""
 
 import json
 from typing import Any

@@ -9,9 +9,9 @@ UNKNOWN = "\0"
 
 _ALWAYS = frozenset(
     """: basename cat cd chmod cmp column comm cp cut date diff dirname du echo egrep exit expand false fgrep
-    file fold grep head hexdump ln ls md5sum mkdir mktemp mv nl od paste patch popd pushd pwd readlink realpath
-    rev rm rmdir seq set sha1sum sha256sum stat strings tac tail tee touch tr tree true truncate type uname
-    unexpand uniq wc whereis which whoami xxd""".split()  # noqa: SIM905
+    file fold grep head hexdump ln ls md5sum mkdir mktemp mv nl od paste patch popd pushd pwd readlink
+    realpath rev rm rmdir seq set sha1sum sha256sum stat strings tac tail tee touch tr tree true truncate
+    type uname unexpand uniq wc whereis which whoami xxd""".split()  # noqa: SIM905
 )
 # Not commit, merge, rebase or bisect, which start hooks, editors and scripts.
 _GIT = frozenset(

@@ -29,8 +29,7 @@ _BETWEEN_WORDS = re.compile(rb"(?:[ \t]+(?:\\\n)*)*")
 
 
 def runs_code(command: str) -> bool:
-    source = command.encode(errors="replace")
-    root = Parser(_BASH).parse(source).root_node
+    source, root = _parse(command)
     if root.has_error or re.search(r"[\0\v\f]", command):
         return True
     return not all(_is_safe(node, source) for node in _walk(root))
@@ -42,7 +41,7 @@ def split_command(command: str) -> tuple[str, str]:
         return command, ""
     source = command.encode(errors="replace")
     # A statement that runs code does so in every longer prefix too, so the last safe cut is found by halving.
-    cuts = sorted(_cuts(Parser(_BASH).parse(source).root_node))
+    cuts = sorted(_cuts(_parse(command)[1]))
     safe = 0
     while cuts:
         middle = len(cuts) // 2
@@ -53,11 +52,20 @@ def split_command(command: str) -> tuple[str, str]:
     return source[:safe].decode(), source[safe:].decode()
 
 
+def _parse(command: str) -> tuple[bytes, Node]:
+    """The grammar ends a here-document at `EOFError` or an indented `EOF`, so such lines are disguised."""
+    source = command.encode(errors="replace")
+    for end in set(re.findall(rb"""<<-? ?['"]?([A-Z]+)\b""", source)):
+        source = re.sub(rb"(?m)^(?!\t*%b$)([ \t]*)%b" % (end, end), rb"\1_" + end[1:], source)
+    return source, Parser(_BASH).parse(source).root_node
+
+
 def _cuts(root: Node) -> Iterator[int]:
     """Where a statement ends and `;`, `&&`, `||` or a new line leads to the next."""
     for statement in root.named_children:
         yield statement.end_byte
-        while statement.type in ("list", "redirected_statement"):
+        # The grammar hangs a last command's pipe or redirection on the whole list.
+        while statement.type in ("list", "pipeline", "redirected_statement"):
             is_list, statement = statement.type == "list", statement.children[0]
             if is_list:
                 yield statement.end_byte
