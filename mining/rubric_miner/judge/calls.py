@@ -73,7 +73,9 @@ def finding(case: Case, criterion: Criterion, **found: Any) -> Finding:
         "category": criterion.category,
     }
     if "method" in found:
-        return Rating(applies=1, pass_line=criterion.pass_line or 0, gate=criterion.gate, **found)
+        return Rating(
+            applies=1, pass_line=criterion.pass_line or 0, gate=criterion.gate, axis=criterion.axis, **found
+        )
     return Finding(**found)
 
 

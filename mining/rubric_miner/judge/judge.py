@@ -1,11 +1,13 @@
 """Grades patches."""
 
 import asyncio
+import copy
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Self
 
 from rubric_miner.judge.checking import DEFAULT_CHUNK, Question, check
 from rubric_miner.judge.criteria import TASK_CRITERION, criteria_in, write_criteria
@@ -73,6 +75,13 @@ class Judge:
         self.evidence = evidence
         self.examples = examples
         self.repo = repo
+        self._first_sample = 0
+
+    def again(self, model: Model, repeat: int) -> Self:
+        """This judge with one of its models, asking afresh for each `repeat`."""
+        twin = copy.copy(self)
+        twin.models, twin._first_sample = [model], repeat * self.samples
+        return twin
 
     def grade(self, task: str, patch: str, *, sheet: Sheet | None = None) -> Verdict:
         """`sheet`, from `sheet_for`, holds the criteria still while a patch evolves."""
@@ -92,13 +101,19 @@ class Judge:
 
     def rank_all(self, attempts: PoolSource) -> list[Verdict]:
         """Each task's attempts together, best first and unscored last."""
-        rows = load_attempts(attempts)
-        tasks = {task: n for n, task in enumerate(dict.fromkeys(row.problem_statement for row in rows))}
+        return self.rank_cases([Case.of(attempt) for attempt in load_attempts(attempts)])
+
+    def rank_cases(self, cases: Sequence[Case]) -> list[Verdict]:
+        texts = [case.texts.get("task", "") for case in cases]
+        tasks = {task: n for n, task in enumerate(dict.fromkeys(texts))}
         sheets = self.sheets([(task, "") for task in tasks])
-        places = [tasks[row.problem_statement] for row in rows]
-        verdicts = self.verdicts(rows, [sheets[place] for place in places])
+        places = [tasks[task] for task in texts]
+        verdicts = self.grade_cases(cases, [sheets[place] for place in places])
         order = sorted(zip(places, verdicts, strict=True), key=lambda pair: (pair[0], _badness(pair[1])))
         return [verdict for _, verdict in order]
+
+    def sheets_for(self, cases: Sequence[Case]) -> list[Sheet]:
+        return self.sheets([(case.texts.get("task", ""), case.texts.get("patch", "")) for case in cases])
 
     def sheet_for(self, task: str, patch: str = "") -> Sheet:
         return self.sheets([(task, patch)])[0]
@@ -127,24 +142,19 @@ class Judge:
         self, attempts: Sequence[Attempt], sheets: Sequence[Sheet] | None = None, *, recurs: bool = False
     ) -> list[Verdict]:
         """Grades each attempt on its sheet, or on this judge's own criteria when none are given."""
-        for attempt in attempts:
-            if not attempt.problem_statement.strip():
-                raise InputError(f"{attempt.id} has no task text, and a patch cannot be judged without it.")
-        verdicts = self.grade_cases([Case.of(attempt) for attempt in attempts], sheets, recurs=recurs)
-        return [
-            verdict.but(instance_id=attempt.instance_id)
-            for attempt, verdict in zip(attempts, verdicts, strict=True)
-        ]
+        return self.grade_cases([Case.of(attempt) for attempt in attempts], sheets, recurs=recurs)
 
     def grade_cases(
         self, cases: Sequence[Case], sheets: Sequence[Sheet] | None = None, *, recurs: bool = False
     ) -> list[Verdict]:
         """Grades named texts, which need not be a task and a patch."""
+        for case in cases:
+            if "task" in case.texts and not case.texts["task"].strip():
+                raise InputError(f"{case.id} has no task text, and a patch cannot be judged without it.")
         rulings = [decided(case) for case in cases]
         open_rows = [n for n, ruling in enumerate(rulings) if not ruling]
         if sheets is None:
-            texts = [cases[n].texts for n in open_rows]
-            chosen = self.sheets([(text.get("task", ""), text.get("patch", "")) for text in texts])
+            chosen = self.sheets_for([cases[n] for n in open_rows])
         else:
             chosen = [sheets[n] for n in open_rows]
         questions = [(cases[n], sheet.criteria) for n, sheet in zip(open_rows, chosen, strict=True)]
@@ -162,7 +172,7 @@ class Judge:
                 check, questions, model, chunk=chunk, sample=sample, examples=self.examples, recurs=recurs
             )
             for model in self.models
-            for sample in range(self.samples)
+            for sample in range(self._first_sample, self._first_sample + self.samples)
         )
         return [
             [
@@ -185,6 +195,7 @@ class Judge:
         verdict = Verdict.of(
             findings,
             id=case.id,
+            instance_id=case.instance_id,
             error=sheet.error,
             library=self.library and self.library.version,
             library_checksum=self.library and self.library.checksum,

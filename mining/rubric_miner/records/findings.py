@@ -12,6 +12,7 @@ from rubric_miner.records.lessons import Record, Wording
 VIOLATED_OR_MET = ("violated", "met")
 
 Status = Literal["met", "violated", "not applicable", "unsettled", "needs a person", "failed"]
+Method = Literal["logprobs", "stated", "sampled"]
 Kind = Literal["situation", "yes/no", "scale", "axis", "code"]
 
 
@@ -20,10 +21,15 @@ class Case:
     id: str
     texts: Mapping[str, str]
     """By name: `task`, `patch`, and any other context."""
+    instance_id: str = ""
 
     @classmethod
     def of(cls, attempt: Attempt) -> "Case":
-        return cls(attempt.id, {"task": attempt.problem_statement, "patch": attempt.model_patch})
+        texts = {"task": attempt.problem_statement, "patch": attempt.model_patch}
+        return cls(attempt.id, texts, attempt.instance_id)
+
+    def with_texts(self, texts: Mapping[str, str]) -> "Case":
+        return replace(self, texts={**self.texts, **texts})
 
 
 @dataclass(frozen=True)
@@ -52,6 +58,8 @@ class Criterion:
     """Makes it a scale, which is met when the expected level reaches this."""
     gate: float = 0
     """A scale with less confidence than this needs a person."""
+    method: Method = "logprobs"
+    """Where a scale's probabilities come from. Stated ones stand in where a server has no logprobs."""
     axis: bool = False
     """Whether the scale is assessed in prose, beside the other axes of an architectural review."""
     decide: Callable[[Mapping[str, str]], bool] | None = None
@@ -145,6 +153,7 @@ class Rating(Finding):
     gate: float
     method: str
     """Where the probabilities come from: logprobs, stated or sampled; joined by + when judges differ."""
+    axis: bool = False
     removal: str = ""
     boundary: str = ""
     """What tipped a close call between two levels."""
@@ -166,7 +175,7 @@ class Rating(Finding):
     @property
     def risk(self) -> float:
         """The probability of a level below the pass line."""
-        return sum(probability for level, probability in enumerate(self.levels) if level < self.pass_line)
+        return round(sum(chance for level, chance in enumerate(self.levels) if level < self.pass_line), 6)
 
     @property
     def flagged(self) -> bool:

@@ -1,13 +1,14 @@
 """The judge, with a scorecard's criteria and its arithmetic."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 from rubric_miner.judge import Judge, Sheet
 from rubric_miner.models import Model
 from rubric_miner.records.errors import InputError
-from rubric_miner.records.findings import Case
+from rubric_miner.records.findings import Case, Method
 from rubric_miner.records.verdicts import Verdict
 from rubric_miner.scorecard.repository import Repository
 from rubric_miner.scorecard.review import review
@@ -15,11 +16,14 @@ from rubric_miner.scorecard.scorecard import Scorecard
 from rubric_miner.scorecard.tracing import Trace, trace
 from rubric_miner.scorecard.weighing import Graded, weigh
 
+DEFAULT_SAMPLES = 5
+"""For sampled probabilities: one sample alone would always look certain."""
+
 
 class ScorecardJudge(Judge):
     """Takes `Judge`'s options, with the task's own criteria off by default. Its verdicts are `Graded`.
 
-    `texts` are inputs that every case shares.
+    `texts` are inputs that every case shares. `probabilities` says where those of scales come from.
     """
 
     def __init__(
@@ -28,13 +32,19 @@ class ScorecardJudge(Judge):
         model: str | Model | Sequence[str | Model] = (),
         *,
         texts: Mapping[str, str] | None = None,
+        probabilities: Method = "logprobs",
         **options: Any,
     ) -> None:
         self.scorecard = scorecard if isinstance(scorecard, Scorecard) else Scorecard.load(scorecard)
         self.card = self.scorecard.card
         self.texts = dict(texts or {})
         options = {"task_criterion": False, "written_criteria": False} | options
-        super().__init__(model, criteria=self.scorecard.criteria, **options)
+        if probabilities not in get_args(Method):
+            raise InputError(f"probabilities is one of {', '.join(get_args(Method))}, not {probabilities!r}.")
+        if probabilities == "sampled" and options.get("samples", 1) == 1:
+            options["samples"] = DEFAULT_SAMPLES
+        criteria = [replace(criterion, method=probabilities) for criterion in self.scorecard.criteria]
+        super().__init__(model, criteria=criteria, **options)
         if unknown := self.texts.keys() - set(self.card.inputs):
             raise InputError(f"{self.card.name} takes {', '.join(self.card.inputs)}, not {min(unknown)}.")
         if (self.task_criterion or self.written_criteria or self.library) and "task" not in self.card.inputs:
@@ -55,20 +65,23 @@ class ScorecardJudge(Judge):
     def graded(
         self, cases: Sequence[Case], sheets: Sequence[Sheet] | None = None, *, recurs: bool = False
     ) -> list[Graded]:
-        prepared = [self.prepared(case) for case in cases]
+        prepared = [self._prepared(case) for case in cases]
         verdicts = super().grade_cases([case for case, _ in prepared], sheets, recurs=recurs)
         return [
             self._weighed(verdict, traced) for verdict, (_, traced) in zip(verdicts, prepared, strict=True)
         ]
 
-    def prepared(self, case: Case) -> tuple[Case, Trace | None]:
-        """The case with every text that a criterion may see."""
-        given = {**case.texts, **self.texts}
+    def inputs(self, case: Case) -> dict[str, str]:
+        given = {**self.texts, **case.texts}
         if missing := [name for name in self.card.inputs if name not in given]:
             raise InputError(f"{self.card.name} needs the text {missing[0]}. Pass --text {missing[0]}=FILE.")
-        texts = self.card.context | {name: given[name] for name in self.card.inputs}
+        return {name: given[name] for name in self.card.inputs}
+
+    def _prepared(self, case: Case) -> tuple[Case, Trace | None]:
+        """The case with every text that a criterion may see."""
+        texts = self.card.context | self.inputs(case)
         if not (architecture := self.card.architecture) or not self._repository:
-            return Case(case.id, texts), None
+            return replace(case, texts=texts), None
         traced = trace(texts["patch"], self._repository, architecture)
         baselines = "\n".join(f"{base.what}: {base.count} ({base.method})" for base in architecture.baselines)
         texts |= {
@@ -76,7 +89,7 @@ class ScorecardJudge(Judge):
             "baselines": baselines or "none",
             "trace": traced.as_text(),
         }
-        return Case(case.id, texts), traced
+        return replace(case, texts=texts), traced
 
     def _weighed(self, verdict: Verdict, traced: Trace | None) -> Graded:
         graded = Graded(

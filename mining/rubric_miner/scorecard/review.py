@@ -38,7 +38,7 @@ def review(card: Card, findings: Sequence[Finding], trace: Trace) -> Review | No
     axes = [finding for finding in findings if finding.criterion in roles and isinstance(finding, Rating)]
     if not axes or not card.architecture:
         return None
-    levels = {axis.criterion: int(axis.expected + 0.5) for axis in axes}
+    levels = {axis.criterion: level_of(axis) for axis in axes}
     fit = fit_of(list(levels.values()), [level for name, level in levels.items() if roles[name] == "primary"])
     unseen = (f"not shown to the judge: {part}" for axis in axes for part in axis.left_out)
     untraced = (f"not traced: {gap}" for gap in trace.gaps)
@@ -55,6 +55,11 @@ def review(card: Card, findings: Sequence[Finding], trace: Trace) -> Review | No
         gaps=tuple(dict.fromkeys([*gaps, *card.architecture.gaps])),
         trace=trace,
     )
+
+
+def level_of(axis: Rating) -> int:
+    """The level nearest to the expected one."""
+    return int(axis.expected + 0.5)
 
 
 def fit_of(levels: Sequence[int], primary: Sequence[int]) -> Fit:

@@ -1,5 +1,6 @@
 """A scorecard file's entries as criteria for the judge."""
 
+import runpy
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -9,6 +10,7 @@ from rubric_miner.library import Library
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import Criterion, Example
+from rubric_miner.records.lessons import Lesson
 from rubric_miner.scorecard.format import DEFAULT_GATE, Card, Entry
 from rubric_miner.scorecard.source import Source
 
@@ -38,6 +40,21 @@ class Scorecard:
         return digest(self.card.model_dump(mode="json", exclude_defaults=True))[:16]
 
 
+def checks_in(path: str | Path) -> Checks:
+    """Runs a Python file, and gives what it defines."""
+    try:
+        return runpy.run_path(str(path))
+    except Exception as error:
+        raise InputError(f"Cannot load the checks in {path}: {error!r}") from error
+
+
+def lesson_of(entry: Entry, library: Library) -> Lesson:
+    for lesson in library.lessons:
+        if lesson.id == entry.id:
+            return lesson
+    raise InputError(f"{entry.library} has no lesson {entry.id}. `library show` lists their ids.")
+
+
 def _criterion(entry: Entry, card: Card, checks: Checks, libraries: Callable[[str], Library]) -> Criterion:
     if unknown := [name for name in entry.sees or () if name not in card.supplied]:
         raise InputError(f"{entry.id} sees {unknown[0]}, which is in neither `inputs` nor `context`.")
@@ -45,10 +62,7 @@ def _criterion(entry: Entry, card: Card, checks: Checks, libraries: Callable[[st
     text = "\n".join(filter(None, (entry.title, entry.question))) or title
     criterion = Criterion(id=entry.id, title=title, text=text, category=card.name)
     if entry.library:
-        lessons = {lesson.id: lesson for lesson in libraries(entry.library).lessons}
-        if entry.id not in lessons:
-            raise InputError(f"{entry.library} has no lesson {entry.id}. `library show` lists their ids.")
-        criterion = Criterion.of(lessons[entry.id])
+        criterion = Criterion.of(lesson_of(entry, libraries(entry.library)))
     elif entry.check:
         if not callable(checks.get(entry.check)):
             raise InputError(f"No function {entry.check} was supplied. Pass --checks FILE, or `checks=`.")

@@ -1,5 +1,6 @@
 """A scorecard as YAML, read with the line of each part so that faults can be pointed at."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,7 +56,11 @@ class Source:
         """The line of a part or, within a part of several lines, of the first that holds `words`."""
         node = _nearest(self.nodes, place)
         span = range(node.start_mark.line, min(node.end_mark.line + 1, len(self.lines)))
-        return 1 + next((number for number in span if words in self.lines[number]), node.start_mark.line)
+        for start in filter(None, (words, words.partition(" ")[0])):  # the words may wrap
+            for number in span:
+                if re.search(rf"(?<!\w){re.escape(start)}(?!\w)", self.lines[number]):
+                    return number + 1
+        return node.start_mark.line + 1
 
 
 def to_yaml(card: Card) -> str:

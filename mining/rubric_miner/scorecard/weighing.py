@@ -4,7 +4,7 @@ from statistics import fmean
 from typing import Literal
 
 from rubric_miner.records.findings import Finding, Rating
-from rubric_miner.records.verdicts import Verdict
+from rubric_miner.records.verdicts import Channel, Verdict
 from rubric_miner.scorecard.format import Card, Entry
 from rubric_miner.scorecard.review import Review
 
@@ -23,6 +23,18 @@ class Graded(Verdict):
     missed: tuple[str, ...] = ()
     """The criteria that fell below their hard thresholds."""
     review: Review | None = None
+
+    @property
+    def clears(self) -> bool:
+        """Whether it would pass, were there no gates."""
+        return bool(self.score and self.score >= (self.pass_score or 0))
+
+    def feedback(self, channel: Channel = "titles") -> str:
+        lines = [super().feedback(channel)]
+        lines += (f"Below its hard threshold: {f.title}" for f in self.findings if f.criterion in self.missed)
+        lines += (f"Unsettled: {finding.title}" for finding in self.findings if finding.unsure)
+        lines += [f"Architectural fit: {self.review.fit}"] if self.review else []
+        return "\n".join([*lines, f"Outcome: {self.outcome}"] if self.outcome else lines)
 
 
 def weigh(verdict: Graded, card: Card) -> Graded:
@@ -44,21 +56,22 @@ def weigh(verdict: Graded, card: Card) -> Graded:
     line = card.pass_score
     if line is None and not verdict.review:
         line = round(fmean([entry.line / entry.top for entry, _ in pairs], shares), 6)
-    doubtful = [found for _, found in pairs if found.unsure or found.unsettled]
     low = verdict.review is not None and verdict.review.fit == "Low"
-    if any(found not in doubtful for found in missed) or (not weighted and not doubtful):
-        outcome = "fail"
-    elif doubtful:
-        outcome = "needs a person"
-    else:
-        outcome = "fail" if low or weighted < (line or 0) else "pass"
-    return verdict.but(
-        outcome=outcome,
+    verdict = verdict.but(
         score=0.0 if missed or low else weighted,
         weighted=weighted,
         pass_score=line,
         missed=tuple(found.criterion for found in missed),
     )
+    counted = [found for entry, found in pairs if entry.weight or entry.threshold]
+    doubtful = [found for found in counted if found.unsure or found.unsettled]
+    if doubtful and all(found in doubtful for found in missed):
+        return verdict.but(outcome="needs a person")
+    return verdict.but(outcome="pass" if verdict.clears else "fail")
+
+
+def line_of(finding: Finding) -> float:
+    return finding.pass_line if isinstance(finding, Rating) else 0.5
 
 
 def value_of(finding: Finding) -> float:

@@ -1,0 +1,166 @@
+"""`rubric-miner scorecard`, and the options with which other commands take one."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from rubric_miner.cli.inputs import read_attempts
+from rubric_miner.cli.model_options import Models, with_models
+from rubric_miner.cli.output import AsJson, note, say, say_json
+from rubric_miner.records.errors import InputError, RubricMinerError
+
+if TYPE_CHECKING:
+    from rubric_miner.judge import Judge
+    from rubric_miner.models import Model
+    from rubric_miner.records.findings import Case
+    from rubric_miner.scorecard import Problem
+
+File = Annotated[str, typer.Argument(metavar="FILE", help="A scorecard; - is stdin.")]
+ScorecardFile = Annotated[
+    str | None, typer.Option("--scorecard", metavar="FILE", help="Weighted criteria and scales, in YAML.")
+]
+Texts = Annotated[
+    list[str] | None,
+    typer.Option("--text", metavar="NAME=FILE", help="An input of the scorecard. Repeatable."),
+]
+ChecksFile = Annotated[
+    Path | None, typer.Option("--checks", metavar="FILE", help="Python that defines the scorecard's checks.")
+]
+Probabilities = Annotated[
+    Literal["logprobs", "stated", "sampled"] | None,
+    typer.Option(help="For scales. By default logprobs where the model has them, else stated."),
+]
+Repo = Annotated[Path | None, typer.Option(exists=True, file_okay=False, help="The code before the patch.")]
+
+app = typer.Typer(help="Write, lint and export scorecards.", no_args_is_help=True)
+
+
+@app.command()
+@with_models("curator")
+def write(
+    repo: Annotated[Path, typer.Option(exists=True, file_okay=False, help="The code to explore.")],
+    task: Annotated[str, typer.Option(metavar="FILE", help="The task's text; - is stdin.")],
+    curator: Annotated[str | None, typer.Option("--curator", metavar="MODEL")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", dir_okay=False, help="A new file. By default stdout.")
+    ] = None,
+    rounds: Annotated[int, typer.Option(min=1, max=20, help="At most so many rounds of exploring.")] = 3,
+    as_json: AsJson = False,
+    *,
+    models: Models,
+) -> None:
+    """Explore a repository, and write a scorecard for the architectural fit of patches for a task."""
+    from rubric_miner.library import read_text
+    from rubric_miner.records.files import replacing
+    from rubric_miner.scorecard import lint_source, write_scorecard
+    from rubric_miner.scorecard.source import Source
+
+    if output and output.exists():
+        raise InputError(f"{output} exists, and may hold your edits. Name another file, or delete it.")
+    text = write_scorecard(repo, read_text(task, "replace"), models.get("curator", curator), rounds=rounds)
+    source = Source.parse(text, str(output or "scorecard"))
+    problems = lint_source(source)
+    if output:
+        with replacing(output) as file:
+            file.write(text)
+    if as_json:
+        say_json({"path": output, "scorecard": source.card, "problems": problems})
+        return
+    say(f"Wrote {len(source.card.criteria)} axes to {output}." if output else text.rstrip())
+    for problem in problems:
+        note(_pointed(source.name, problem))
+
+
+@app.command()
+def lint(
+    files: Annotated[list[str], typer.Argument(metavar="FILE...", help="Scorecards; - is stdin.")],
+    as_json: AsJson = False,
+) -> None:
+    """Find wording that a judge cannot grade the same way twice. Exits 1 if there is any."""
+    from rubric_miner.scorecard import lint_scorecard
+
+    found = [(file, problem) for file in files for problem in lint_scorecard(file)]
+    for file, problem in found:
+        if as_json:
+            say_json({"file": file, **vars(problem)})
+        else:
+            say(_pointed(file, problem))
+    if found:
+        raise RubricMinerError(f"{len(found)} problem(s) to reword.")
+    note("No problems.")
+
+
+@app.command()
+def export(file: File, as_json: AsJson = False) -> None:
+    """Print a scorecard as short guidance for the agent that does the work."""
+    from rubric_miner.scorecard import guidance
+
+    if as_json:
+        say_json({"guidance": guidance(file)})
+    else:
+        say(guidance(file))
+
+
+def make_judge(
+    panel: "list[Model]",
+    scorecard: str | None,
+    checks: Path | None,
+    probabilities: str | None,
+    **options: Any,
+) -> "Judge":
+    """Options that are None keep their defaults, which differ with a scorecard."""
+    from rubric_miner.judge import Judge
+
+    options = {name: value for name, value in options.items() if value is not None}
+    if not scorecard:
+        if checks or probabilities:
+            raise InputError("--checks and --probabilities need --scorecard FILE.")
+        return Judge(panel, **options)
+    from rubric_miner.scorecard import Scorecard, ScorecardJudge, checks_in
+
+    options["probabilities"] = probabilities or "logprobs"
+    return ScorecardJudge(Scorecard.load(scorecard, checks_in(checks) if checks else None), panel, **options)
+
+
+def read_cases(
+    judge: "Judge", task: str | None, patch: str | None, attempts: str | None, named: list[str] | None
+) -> "list[Case]":
+    """A case for each attempt, or for each file given as the work that the scorecard grades."""
+    from rubric_miner.library import read_text
+    from rubric_miner.records.findings import Case
+    from rubric_miner.scorecard import ScorecardJudge
+
+    if not isinstance(judge, ScorecardJudge):
+        if named:
+            raise InputError("--text needs --scorecard FILE, which names the texts that it takes.")
+        return [Case.of(row) for row in read_attempts(task, patch, attempts, needs_patch=True)]
+    inputs = judge.card.inputs
+    files = [(name, file) for name, file in (("task", task), ("patch", patch)) if file]
+    files += ((name, file) for name, _, file in (text.partition("=") for text in named or ()))
+    if [file for _, file in files].count("-") + (attempts == "-") > 1:
+        raise InputError("Only one file can be stdin.")
+    shared, works = {}, {}
+    for name, file in files:
+        if name not in inputs or not file:
+            raise InputError(f"{judge.card.name} takes {', '.join(inputs)}, as --text NAME=FILE; not {name}.")
+        if name in shared:
+            raise InputError(f"{name} is given twice. Only {inputs[-1]}, which is graded, can be.")
+        text = read_text(file, "replace")
+        if name != "patch" and not text.strip():
+            raise InputError(f"The {name} in {file} is empty.")
+        if name == inputs[-1]:
+            works[file] = text
+        else:
+            shared[name] = text
+    if attempts:
+        if works or shared.keys() & {"task", "patch"}:
+            raise InputError("Give either --attempts FILE or the work as files, not both.")
+        return [Case.of(row).with_texts(shared) for row in read_attempts(None, None, attempts)]
+    if not works:
+        raise InputError(f"{judge.card.name} grades the text {inputs[-1]}. Pass --text {inputs[-1]}=FILE.")
+    return [Case(file, shared | {inputs[-1]: text}) for file, text in works.items()]
+
+
+def _pointed(file: str, problem: "Problem") -> str:
+    return f"{file}:{problem.line}: {problem.rule}: {problem.criterion}: {problem.message}"
