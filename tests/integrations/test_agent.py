@@ -8,7 +8,7 @@ from minisweagent.models.test_models import DeterministicModel, make_output
 
 from rubric_miner import InputError, Judge, Paused, RubricMinerError, Workspace
 from rubric_miner.integrations import Instance, NeverExecute, read_instances, run_agent
-from rubric_miner.measure import diagnose_verdicts, read_log
+from rubric_miner.measure import compare_runs, diagnose_verdicts, read_log
 from rubric_miner.pool import import_pool
 from tests.integrations.agent_server import SUBMIT
 from tests.loopback import KEY
@@ -159,6 +159,16 @@ def test_a_run_resumes_without_repeating_episodes(repo, scripted_model):
     with pytest.raises(InputError, match="another task"):
         run([OTHER.model_copy(update={"instance_id": "shop-1"})], offline=False)
     assert list(predictions()) == ["shop-1", "shop-2"]
+
+
+def test_analyze_compares_the_arms(repo, scripted_model):
+    run_agent([TASK], playing(CHECK), "floor", repo=repo, arm="noexec")
+    run_agent([TASK], playing(MEND, CHECK), "judged", repo=repo, judge=Judge(scripted_model().model))
+    Path("floor.json").write_text('{"resolved_ids": [], "unresolved_ids": ["shop-1"]}')
+    Path("judged.json").write_text('{"resolved_ids": ["shop-1"], "unresolved_ids": []}')
+    compared = compare_runs(["floor/verdicts.jsonl", "judged/verdicts.jsonl"], ["floor.json", "judged.json"])
+    calls = [(run.run, run.agent_calls.value, run.judge_calls.value) for run in compared.runs]
+    assert calls == [("floor", 2, 0), ("judged", 3, 1)]
 
 
 def test_a_judge_fault_is_no_reward(repo, scripted_model):

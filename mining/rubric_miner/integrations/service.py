@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from rubric_miner.integrations.readiness import require_live
 from rubric_miner.judge import Judge
 from rubric_miner.library import Library, as_prompt, lesson_row
-from rubric_miner.records.errors import InputError, Paused, RubricMinerError
+from rubric_miner.records.errors import InputError, RubricMinerError
 from rubric_miner.records.verdicts import Verdict
 
 BODY_LIMIT = 2_000_000
@@ -78,8 +78,6 @@ class Service:
             return await judge.agrade(task, patch)
         except InputError as error:
             raise RubricMinerError(f"The server's judge is set up wrongly: {error}") from error
-        except Paused as pause:
-            raise Paused(f"{pause} Only a restart of the server changes that.") from pause
 
     def _library(self, name: str | None) -> Library | None:
         found = next((each for each in self._libraries if name in (None, each.name, each.version)), None)

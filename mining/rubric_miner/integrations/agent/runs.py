@@ -121,6 +121,9 @@ def _maker(model: Model) -> Callable[[], AgentModel]:
 
 
 def _fingerprint(models: list[Model], judge: Judge | None) -> str:
-    options = {name: value for name, value in vars(judge).items() if isinstance(value, int)} if judge else {}
-    library = judge and judge.library and judge.library.checksum
-    return digest(PROMPT, [model.identity for model in models], options, library)[:16]
+    options: dict[str, object] = {}
+    if judge:
+        options = {name: value for name, value in vars(judge).items() if isinstance(value, int)}
+        options["texts"] = [criterion.text for criterion in judge.criteria], repr(judge.examples)
+        options["library"] = judge.library and judge.library.checksum
+    return digest(PROMPT, [model.identity for model in models], options)[:16]
