@@ -1,30 +1,34 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALLED := .venv/.installed
+INSTALL := $(BIN)/pip install --quiet --constraint constraints.txt --editable
 
-.PHONY: demo test test-slow test-live lint install
+.PHONY: install demo test test-slow test-live lint
 
-demo: $(INSTALLED)
+install: .venv/.product
+
+demo: .venv/.product
 	$(BIN)/rubric-miner demo
 
-test: $(INSTALLED)
+test: .venv/.dev
 	$(BIN)/pytest -q
 
-test-slow: $(INSTALLED)
+test-slow: .venv/.dev
 	$(BIN)/pytest -q -m slow
 
-test-live: $(INSTALLED)
+test-live: .venv/.dev
 	$(BIN)/pytest -q -m live
 
-lint: $(INSTALLED)
+lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-install: $(INSTALLED)
-
-$(INSTALLED): pyproject.toml constraints.txt
+.venv/.product: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	$(INSTALL) .
+	touch $@
+
+.venv/.dev: .venv/.product
+	$(INSTALL) ".[dev]"
 	touch $@

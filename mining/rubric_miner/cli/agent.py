@@ -1,19 +1,17 @@
 """`rubric-miner agent`."""
 
 from pathlib import Path
-from typing import Annotated, Literal, cast
+from typing import Annotated, Literal
 
 import typer
 
 from rubric_miner.cli.inputs import Task
-from rubric_miner.cli.model_options import Models, Role, with_models
+from rubric_miner.cli.model_options import Models, with_models
 from rubric_miner.cli.output import AsJson, dollars, note, say_json, say_table
 from rubric_miner.records.errors import InputError
 
-_AGENT = cast(Role, "agent")
 
-
-@with_models(_AGENT, "judge")
+@with_models("agent", "judge")
 def agent(
     model: Annotated[str, typer.Option("--agent", metavar="MODEL", help="The model that writes the patch.")],
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The same folder resumes.")],
@@ -58,7 +56,7 @@ def agent(
         raise InputError(f"The task in {task} is empty.")
     tasks = read_instances(instances) if instances else [Instance(instance_id="task", problem_statement=text)]
     models.workspace.progress = False
-    policy, judge = models.get(_AGENT, model), None
+    policy, judge = models.get("agent", model), None
     if arm == "judge":
         panel = [models.get("judge", spec) for spec in judges or ()] or [models.get("judge", None)]
         judge = Judge(panel, library=library, k=k, written_criteria=written_criteria, evidence=evidence)

@@ -16,7 +16,7 @@ from rubric_miner.records.errors import InputError
 if TYPE_CHECKING:
     from rubric_miner.models import Estimate, Model
 
-Role = Literal["curator", "judge"]
+Role = Literal["curator", "judge", "agent"]
 
 # Name: type, default, placeholder, help.
 _RUN_OPTIONS: dict[str, tuple[Any, Any, str | None, str]] = {

@@ -58,6 +58,8 @@ class OnnxMiniLM:
     """Runs one text a core: nothing is padded, and a vector never depends on its batch."""
 
     def __init__(self) -> None:
+        # Read on import; without it, the runtime reports usage to its makers.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
         import onnxruntime
         from tokenizers import Tokenizer
 
