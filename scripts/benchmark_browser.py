@@ -64,8 +64,9 @@ def main() -> None:
         print(f"size: {path.stat().st_size / 1e6:.1f} MB")
         for view in ("lessons", "heatmap"):
             opened = []
+            page = browser.new_page()
             for _ in range(5):
-                page = browser.new_page()
+                page.goto("about:blank")
                 page.goto(f"{path.as_uri()}#/{version}/{view}")
                 opened.append(page.evaluate("document.body.offsetHeight && performance.now()"))
             query = "cache lock default"

@@ -180,9 +180,13 @@ def test_bad_input_is_named_and_writes_nothing(cli, arguments, cause):
     st.lists(st.text() | st.sampled_from(["</script>", "<!--", "<script>", "$data", "\ud800"])).map("".join)
 )
 def test_any_text_comes_back_from_the_page_unchanged(text):
-    held = as_html({"text": text}).partition('type="application/json">')[2].partition("<")[0]
+    held = (
+        as_html({"text": text, "auc": float("nan")})
+        .partition('type="application/json">')[2]
+        .partition("<")[0]
+    )
 
-    assert json.loads(held) == {"text": text}
+    assert json.loads(held) == {"text": text, "auc": None}
 
 
 def test_the_chart_library_is_the_noted_build():

@@ -30,8 +30,9 @@ def as_html(data: object) -> str:
         f"default-src 'none'; script-src {_hash(charts)} {_hash(script)}; style-src {_hash(style)}; "
         "img-src data:; base-uri 'none'; form-action 'none'"
     )
+    plain = to_jsonable_python(data, inf_nan_mode="null")
     # With no "<" in it, no text can end the element that holds the data.
-    text = json.dumps(data, default=to_jsonable_python, separators=(",", ":")).replace("<", r"\u003c")
+    text = json.dumps(plain, separators=(",", ":")).replace("<", r"\u003c")
     return Template(_read("page/page.html")).substitute(
         generator=GENERATOR, policy=policy, style=style, data=text, charts=charts, script=script
     )

@@ -1,7 +1,7 @@
 // What went in the making of a version and its ancestors, and why.
 
 function droppedView({ version, params }) {
-  const entries = departures(version);
+  const entries = sortedBy(departures(version), (entry) => !entry.lesson);
   const row = ({ lesson, source, stage, reason, into, version: where }) => [
     lesson ? lessonLink(where, lesson.id) : `No lesson from ${source?.instance_id ?? "a failure"}`,
     " ",

@@ -43,12 +43,14 @@ const byValue = (name, everything, items, read) => ({
   ],
 });
 
+const searchable = (text) => text.normalize("NFKC").toLowerCase();
+
 /**
  * A search box and menus above a card that `show` fills. A filter's option is [value, label, test], and an
  * order is [value, label, key], lowest key first. Every word of a search must occur in an item's `words`.
  */
 function finder({ params, noun, items, words, filters, orders, show }) {
-  const entries = items.map((item) => ({ item, text: words(item).join("\n").toLowerCase() }));
+  const entries = items.map((item) => ({ item, text: searchable(words(item).join("\n")) }));
   const search = h("input", {
     type: "search",
     placeholder: `Search ${noun}`,
@@ -64,7 +66,7 @@ function finder({ params, noun, items, words, filters, orders, show }) {
   const [found, results] = [h("output"), h("section.card")];
 
   function update() {
-    const terms = search.value.toLowerCase().split(/\s+/);
+    const terms = searchable(search.value).split(/\s+/);
     const tests = menus.flatMap((select, place) => filters[place].options[select.selectedIndex][2] ?? []);
     const matches = entries
       .filter(({ item, text }) => terms.every((term) => text.includes(term)) && tests.every((t) => t(item)))

@@ -55,13 +55,15 @@ function lessonsView({ version, params }) {
 }
 
 function overviewCharts({ lessons }) {
-  const categories = tally(lessons.map((lesson) => lesson.category)).slice(0, 8);
+  const all = tally(lessons.map((lesson) => lesson.category));
+  const categories = all.slice(0, 8);
+  const title = all.length > 8 ? "Lessons in the largest categories" : "Lessons by category";
   const series = { label: "lessons", values: categories.map(([, n]) => n), tone: "accent" };
   const shares = lessons.flatMap((lesson) => lesson.applicability ?? []);
   return [
     lessons.length > 0 &&
       barChart(
-        "Lessons by category",
+        title,
         categories.map(([name]) => name),
         [series],
         { row: 20 },
@@ -80,7 +82,7 @@ function summary({ lessons, probes }) {
   const labelled = tally(probes.map(kindOf)).map(([kind, n]) => `${count(n)} ${kind}`);
   return tiles(
     ["Lessons", count(lessons.length), `in ${categories} ${categories === 1 ? "category" : "categories"}`],
-    ["Mean applicability", percent(mean), `of ${counted(shares.length, "measured lesson")}`],
+    ["Mean applicability", percent(mean), `of ${count(shares.length)} measured`],
     ["Probes", count(probes.length), labelled.sort().reverse().join(", ")],
     [
       "Source failures",

@@ -30,6 +30,12 @@ const verdictTags = (verdict) => [
   outcome(verdict.resolved),
 ];
 
+function gistOf(verdict) {
+  if (!isScored(verdict)) return `Unscored: ${verdict.error}`;
+  const titles = violationsOf(verdict).map(titleOf);
+  return titles.length > 0 && `Violated: ${titles.join(" · ")}`;
+}
+
 function verdictsView({ version, params }) {
   const verdicts = data.verdicts.map((verdict, place) => ({ ...verdict, number: place + 1 }));
   const row = (verdict) =>
@@ -42,10 +48,10 @@ function verdictsView({ version, params }) {
         verdictTags(verdict),
       ),
       h("span.share", h("small", verdict.score == null ? "reward " : "score "), decimal(rankOf(verdict))),
-      h("p", verdict.error ?? violationsOf(verdict).map(titleOf).join(" · ")),
+      h("p", gistOf(verdict)),
     );
   return [
-    heading("Verdicts", "Model-labelled. Under each task stand the criteria that its patch violated."),
+    heading("Verdicts", "What the judge made of each patch. These are model-labelled."),
     finder({
       params,
       noun: "verdicts",
