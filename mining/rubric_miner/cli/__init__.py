@@ -5,8 +5,9 @@ import sys
 
 import typer
 
-from rubric_miner.cli import analyze, evaluate, library, pool, probes, retrieve
+from rubric_miner.cli import analyze, evaluate, library, pool, probes, retrieve, scorecard
 from rubric_miner.cli.agent import agent
+from rubric_miner.cli.browse import browse
 from rubric_miner.cli.demo import demo
 from rubric_miner.cli.judge import judge
 from rubric_miner.cli.mine import mine
@@ -30,6 +31,8 @@ app.command()(demo)
 app.command()(mine)
 app.command()(validate)
 app.command()(judge)
+app.command()(browse)
+app.add_typer(scorecard.app, name="scorecard")
 app.command()(serve)
 app.command()(agent)
 app.add_typer(pool.app, name="pool")
