@@ -5,7 +5,6 @@ The judge is the tests' scripted model on loopback. Every request holds a new pa
 
 import argparse
 import json
-import os
 import subprocess
 import sys
 import time
@@ -73,7 +72,6 @@ def main() -> None:
     parser.add_argument("--clients", type=int, default=64)
     parser.add_argument("--seconds", type=float, default=60)
     options = parser.parse_args()
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     with TemporaryDirectory() as folder, Loopback(reply, latency=0.1, check_shapes=False) as judge:
         lessons = [lesson(f"Keep promise {number}", results="1101") for number in range(200)]
         library = published("load", lessons, root=Path(folder))

@@ -12,7 +12,7 @@ from tests.library.samples import lesson, published
 
 # Importing mini-swe-agent reads keys from this folder, and tests must have none.
 os.environ["MSWEA_GLOBAL_CONFIG_DIR"] = mkdtemp(prefix="mini-swe-agent-")
-os.environ.update(HF_HUB_DISABLE_TELEMETRY="1", ORT_DISABLE_TELEMETRY="1")
+os.environ.update(HF_HUB_DISABLE_TELEMETRY="1")
 
 import rubric_miner.integrations.agent  # noqa: F401 (silences mini-swe-agent before a test imports it)
 
