@@ -9,6 +9,7 @@ import pytest
 from rubric_miner.models import Failure, Model, Workspace, ask
 from rubric_miner.models.batch_apis import AnthropicBatches, OpenAIBatches
 from rubric_miner.records.errors import Paused, RubricMinerError
+from tests.loopback import KEY
 from tests.models.echo import expected, in_turn, requests, words
 
 
@@ -48,9 +49,10 @@ def test_batches_that_never_answer_end_in_a_failure(server, hosted):
 
 
 def test_a_hopeless_item_stops_the_run_after_the_rest_is_stored(server, hosted):
-    server.fault = in_turn("credit")
-    with pytest.raises(RubricMinerError, match="Add credit"):
+    server.fault = in_turn("400")
+    with pytest.raises(RubricMinerError, match="Unsupported parameter") as stopped:
         ask(requests(batched(hosted), 4), "Echo")
+    assert KEY not in str(stopped.value)
     assert words(ask(requests(batched(hosted), 4), "Echo")) == expected(4)
     assert sizes(server) == [4, 1]
 
@@ -67,6 +69,7 @@ _SUBMIT = """
 import logging, sys
 sys.path.append(sys.argv[2])
 from rubric_miner.models import *
+from tests.loopback import KEY
 from tests.models.echo import requests
 logging.basicConfig(level="INFO")
 ask(requests(Model(sys.argv[1], workspace=Workspace(batch=True)), 4), "Echo")

@@ -150,3 +150,9 @@ def test_a_redirect_is_not_followed(server):
     server.route = lambda *request: (307, {})
     with pytest.raises(InputError, match="redirects"):
         ask(requests(Model(server.spec), 1), "Echo")
+
+
+def test_the_reason_for_a_pause_outlasts_a_later_retry(server):
+    server.fault = in_turn("junk", *["429"] * 14)
+    with pytest.raises(Paused, match="stays busy"):
+        ask(requests(Model(server.spec, concurrency=1), 2), "Echo")

@@ -68,3 +68,28 @@ def test_a_control_token_in_a_user_s_text_stays_text():
 def test_a_folder_without_a_model_is_an_input_error(tmp_path):
     with pytest.raises(InputError, match="Cannot load"):
         ask([question(Model(f"local:{tmp_path}"), "France")], "Capitals")
+
+
+def test_even_random_weights_keep_to_the_schema_on_the_best_device(tmp_path):
+    import torch
+    from tokenizers import Tokenizer, decoders, models, pre_tokenizers
+    from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
+
+    alphabet = sorted(pre_tokenizers.ByteLevel.alphabet())
+    by_byte = Tokenizer(models.BPE({letter: number for number, letter in enumerate(alphabet)}, []))
+    by_byte.pre_tokenizer, by_byte.decoder = (
+        pre_tokenizers.ByteLevel(add_prefix_space=False),
+        decoders.ByteLevel(),
+    )
+    template = "{% for message in messages %}{{ message.content }}<end>{% endfor %}"
+    tokenizer = PreTrainedTokenizerFast(tokenizer_object=by_byte, eos_token="<end>", chat_template=template)
+    tokenizer.save_pretrained(tmp_path)
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 2, "num_attention_heads": 2}
+    LlamaForCausalLM(LlamaConfig(vocab_size=320, **sizes)).to(torch.bfloat16).save_pretrained(tmp_path)
+
+    model = Model(f"local:{tmp_path}", workspace=Workspace(tmp_path / "state", tries=1))
+    answers = ask([question(model, "Mu" * length, sample=length % 2) for length in range(20)], "Capitals")
+
+    assert [answer for answer in answers if isinstance(answer, Failure)] == []
+    assert not torch.cuda.is_available() or torch.cuda.max_memory_allocated() > 0

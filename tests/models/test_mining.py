@@ -129,7 +129,9 @@ def test_mine_and_validate_against_a_real_server(cli):
     ]
     arguments += ["--no-lint", "--no-broaden", "--floor", "0", "--dedup-model", RETRIEVAL_MODEL]
     arguments += ["--curator-max-tokens", "500", "--curator-concurrency", "1", "--tries", "6"]
-    arguments += ["--curator-extra-body", '{"repeat_penalty": 1.2}']
+    # Left alone, it repeats itself up to the cap, or finds no lesson.
+    sampling = {"repeat_penalty": 1.2, "logit_bias": [["null", False], [" null", False]]}
+    arguments += ["--curator-extra-body", json.dumps(sampling)]
 
     mined = cli(*arguments)
     assert mined.code == 0, mined.err

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from rubric_miner.cli.output import note, say, say_json, say_table
+from rubric_miner.cli.output import dollars, note, say, say_json, say_table
 from rubric_miner.records.errors import InputError
 
 if TYPE_CHECKING:
@@ -104,7 +104,7 @@ def with_models(*roles: Role) -> Callable[[Callable[..., None]], Callable[..., N
             try:
                 command(**arguments, models=models)
             except DryRun as dry_run:
-                say_estimates(dry_run.estimates, as_json=arguments.get("as_json", False))
+                _say_estimates(dry_run.estimates, as_json=arguments.get("as_json", False))
 
         own = [
             parameter
@@ -118,10 +118,10 @@ def with_models(*roles: Role) -> Callable[[Callable[..., None]], Callable[..., N
     return decorate
 
 
-def say_estimates(estimates: Sequence["Estimate"], *, as_json: bool) -> None:
-    from rubric_miner.models.money import total
+def _say_estimates(estimates: Sequence["Estimate"], *, as_json: bool) -> None:
+    from rubric_miner.records.findings import total_cost
 
-    calls, cost = sum(row.calls for row in estimates), total([row.cost for row in estimates])
+    calls, cost = sum(row.calls for row in estimates), total_cost(row.cost for row in estimates)
     if as_json:
         say_json({"dry_run": True, "calls": calls, "cost": cost, "stages": estimates})
         return
@@ -134,16 +134,12 @@ def say_estimates(estimates: Sequence["Estimate"], *, as_json: bool) -> None:
                 row.calls,
                 f"{row.input_tokens:,}",
                 f"{row.output_tokens:,}",
-                _dollars(row.cost),
+                dollars(row.cost),
             )
             for row in estimates
         ),
     )
-    say(f"\nAbout {calls:,} call(s), cost {_dollars(cost)}. Output is a guess. No call was made.")
-
-
-def _dollars(cost: float | None) -> str:
-    return "unknown" if cost is None else f"${cost:.2f}"
+    say(f"\nAbout {calls:,} call(s), cost {dollars(cost)}. Output is a guess. No call was made.")
 
 
 def _parameter(name: str, kind: Any, default: Any, placeholder: str | None, text: str) -> inspect.Parameter:

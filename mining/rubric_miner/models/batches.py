@@ -11,7 +11,7 @@ from dataclasses import asdict, dataclass
 from rubric_miner.models import background, caching, money
 from rubric_miner.models.batch_apis import AnthropicBatches, BatchRejected, OpenAIBatches
 from rubric_miner.models.call import Arrived, Call, Sent, unanswered
-from rubric_miner.models.completion import Completion
+from rubric_miner.models.completion import NOT_A_REPLY, Completion
 from rubric_miner.models.endpoint import Endpoint, encode
 from rubric_miner.models.faults import HttpFault
 from rubric_miner.models.live import Live
@@ -153,12 +153,16 @@ class Batches:
         for line in results:
             if (worst_case := batch.worst_cases.get(line["custom_id"])) is None:
                 continue
-            result = self._endpoint.format.batch_result(line)
+            try:
+                result = self._endpoint.format.batch_result(line)
+            except NOT_A_REPLY:
+                continue
             if reply := result.as_reply() if isinstance(result, HttpFault) else result:
                 key, _, number = line["custom_id"].partition("-")
                 reply = money.priced(self._model, reply, batch=True, unreported=worst_case)
                 replies.append((key, int(number), reply))
             else:
+                result.text = self._endpoint.redacted(result.text)
                 stop = stop or result.as_stop(self._model)
         self._store.add(replies)
         for *_, reply in replies:

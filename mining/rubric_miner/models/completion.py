@@ -31,3 +31,5 @@ class Completion:
     """`bad` uses up a try. The others mean that the prompt did not fit: it was refused, or silently cut."""
     usage: Usage = field(default_factory=Usage)
     cost: float | None = None
+    odds: dict[str, float] = field(default_factory=dict, hash=False)
+    """The token probability of each digit that could have been the reply's first value, where known."""

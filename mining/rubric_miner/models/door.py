@@ -28,16 +28,19 @@ def ask(requests: Sequence[Request[R]], label: str) -> list[Answer[R] | Failure]
     """One result for each request, in order. Raises Paused, after sending all it can, if any is still out."""
     states = [_reopened(*pair) for pair in zip(requests, replay_all(requests), strict=True)]
     sent: set[tuple[Workspace, str]] = set()
-    outcomes: dict[Model, Sent] = {}
+    pauses: dict[str, str] = {}
+    failed: dict[str, str] = {}
     progress = Progress(label, any(request.model.workspace.progress for request in requests))
     try:
         while due := _due(states, sent):
             if any(model.workspace.dry_run for model in due):
                 raise DryRun(estimate(requests, label))
-            outcomes |= _send(due, progress)
+            for model, outcome in zip(due, _send(due, progress), strict=True):
+                failed |= outcome.failed
+                if outcome.paused:
+                    pauses[model.name] = outcome.paused
             waiting = [place for place, state in enumerate(states) if isinstance(state, Call)]
             for place, state in zip(waiting, replay_all([requests[place] for place in waiting]), strict=True):
-                failed = outcomes.get(requests[place].model, Sent()).failed
                 if isinstance(state, Call) and state.request.key in failed:
                     state = Failure(failed[state.request.key], 0.0)
                 states[place] = state
@@ -45,8 +48,7 @@ def ask(requests: Sequence[Request[R]], label: str) -> list[Answer[R] | Failure]
         progress.report()
     results = [state for state in states if not isinstance(state, Call)]
     if len(results) < len(requests):
-        reasons = {model.name: outcome.paused for model, outcome in outcomes.items() if outcome.paused}
-        raise Paused(f"{label}: " + " ".join(dict.fromkeys(reasons.values())))
+        raise Paused(f"{label}: " + " ".join(dict.fromkeys(pauses.values())))
     return _charged_once(requests, results)
 
 
@@ -80,7 +82,7 @@ def _due(states: Sequence[object], sent: set[tuple[Workspace, str]]) -> dict[Mod
     return due
 
 
-def _send(due: dict[Model, list[Call]], progress: Progress) -> dict[Model, Sent]:
+def _send(due: dict[Model, list[Call]], progress: Progress) -> list[Sent]:
     backends = {model: _backend(model) for model in due if not model.workspace.offline}
 
     async def send(model: Model, arrived: Arrived) -> Sent:
@@ -96,8 +98,7 @@ def _send(due: dict[Model, list[Call]], progress: Progress) -> dict[Model, Sent]
 
     awaited = sum(len(due[model]) for model in backends if model.provider != "files")
     with progress.round(awaited) as arrived:
-        outcomes = background.run(background.finish_all(send(model, arrived) for model in due))
-    return dict(zip(due, outcomes, strict=True))
+        return background.run(background.finish_all(send(model, arrived) for model in due))
 
 
 def _backend(model: Model) -> Backend:

@@ -19,6 +19,8 @@ from rubric_miner.records.errors import InputError
 
 T = TypeVar("T")
 
+# A client scans all its connections on every call: with 256 of them, that doubles a call's CPU time.
+_CALLS_A_CLIENT = 8
 _PLAIN_HEADERS = ("host", "accept", "content-", "connection", "user-agent", "anthropic-version")
 
 
@@ -50,10 +52,19 @@ class Endpoint:
         query = dict(parse_qsl(url.query))
         login = unquote(url.netloc.rpartition("@")[0])
         basic = base64.b64encode(login.encode()).decode()
-        self._secrets = [text for text in (key, basic, unquote(url.password or ""), *query.values()) if text]
-        authorization = f"Bearer {key}" if key else f"Basic {basic}" if login else None
+        secrets = (key, basic, unquote(url.password or ""), *query.values())
+        # Hiding a placeholder such as "x" would garble the words that errors are told apart by.
+        self._secrets = [text for text in secrets if len(text) >= 6]
+        self._authorization = f"Bearer {key}" if key else f"Basic {basic}" if login else None
+        self._settings = {"api_key": key or "none", "base_url": public_url(model.url), "default_query": query}
+        self._tls = httpx2.create_ssl_context()
+        self.client = self._connect()
+        self._free = [self.client] * _CALLS_A_CLIENT
 
-        async def own_headers_only(request: httpx2.Request) -> None:
+    def _connect(self) -> Any:
+        authorization = self._authorization
+
+        async def own_headers_only(request: Any) -> None:
             """The SDKs add headers from the environment, which are meant for the provider."""
             for name in [name for name in request.headers if not name.startswith(_PLAIN_HEADERS)]:
                 del request.headers[name]
@@ -61,29 +72,28 @@ class Endpoint:
                 request.headers["authorization"] = authorization
 
         http = self._sdk.DefaultAsyncHttpxClient(
+            verify=self._tls,
             follow_redirects=False,
-            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
-            event_hooks={"request": [own_headers_only] if model.own_server else []},
-        )
-        self.client = getattr(self._sdk, "AsyncOpenAI" if model.provider == "openai" else "AsyncAnthropic")(
-            api_key=key or "none",
-            base_url=public_url(model.url),
-            default_query=query,
-            timeout=httpx2.Timeout(model.timeout, connect=10),
-            max_retries=0,
-            http_client=http,
+            event_hooks={"request": [own_headers_only] if self.model.own_server else []},
         )
         loop = background.loop()
         weakref.finalize(self, lambda: asyncio.run_coroutine_threadsafe(http.aclose(), loop)).atexit = False
+        client = self._sdk.AsyncOpenAI if self.model.provider == "openai" else self._sdk.AsyncAnthropic
+        timeout = self._httpx.Timeout(self.model.timeout, connect=10)
+        return client(timeout=timeout, max_retries=0, http_client=http, **self._settings)
 
     async def complete(self, body: dict[str, Any]) -> Completion:
-        """One attempt. The JSON goes as it is, since the SDKs' typed methods cost more than the call."""
+        """One attempt. The JSON goes as it is, which spares the SDK's costly walk over typed parameters."""
+        self._free = self._free or [self._connect()] * _CALLS_A_CLIENT
+        client = self._free.pop()
         try:
-            raw = await self.attempt(self.client.post(self.format.PATH, content=encode(body), cast_to=bytes))
+            raw = await self.attempt(client.post(self.format.PATH, content=encode(body), cast_to=bytes))
         except HttpFault as fault:
             if reply := fault.as_reply():
                 return reply
             raise
+        finally:
+            self._free.append(client)
         try:
             return self.format.completion(json.loads(raw))  # type: ignore[no-any-return]
         except NOT_A_REPLY:

@@ -12,6 +12,7 @@ from rubric_miner.models.model import Model
 from rubric_miner.models.replay import replay_all
 from rubric_miner.models.request import Request
 from rubric_miner.records.errors import Paused
+from rubric_miner.records.findings import total_cost
 
 # Guesses, in tokens. Only a real call shows how long a model thinks and writes.
 _THINKING = {"none": 0, "minimal": 100, "low": 400, "high": 3_000, "xhigh": 6_000, "max": 10_000}
@@ -59,7 +60,7 @@ def _summed(estimates: Iterable[Estimate]) -> list[Estimate]:
             sum(row.calls for row in rows),
             sum(row.input_tokens for row in rows),
             sum(row.output_tokens for row in rows),
-            money.total([row.cost for row in rows]),
+            total_cost(row.cost for row in rows),
         )
         for stage_and_model, rows in alike.items()
     ]

@@ -153,6 +153,9 @@ class _Guide:
 
     def completion(self, prompt_tokens: int) -> Completion:
         usage = Usage(prompt_tokens, len(self._tokens))
+        if self._matcher.is_error():
+            cause = self._matcher.get_error().partition("\n")[0]
+            return Completion(f"the reply could not be held to its schema: {cause}", "bad", usage)
         if not self._matcher.is_accepting():
             return Completion(CUT_OFF, "bad", usage)
         return Completion(self._vocabulary.decode_str(self._tokens), None, usage)

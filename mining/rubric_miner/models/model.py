@@ -60,8 +60,10 @@ class Model:
             raise InputError(f"The extra body of {self.name} cannot set {', '.join(fixed)}.")
         if self.price and not all(0 <= dollars < float("inf") for dollars in self.price):
             raise InputError(f"The price of {self.name} must be 0 or more dollars.")
-        if self.key_env is not None and not re.fullmatch(r"[A-Za-z_]\w*", self.key_env):
-            raise InputError("Give the name of the variable that holds the key, not the key itself.")
+        if self.key_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_env):
+            raise InputError(
+                "Give the upper-case name of the variable that holds the key, not the key itself."
+            )
         try:
             json.dumps(dict(self.extra_body))
         except (TypeError, ValueError) as error:

@@ -2,7 +2,6 @@
 
 import asyncio
 import json
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import Any
@@ -44,11 +43,6 @@ def cost(model: Model, usage: Usage, *, batch: bool = False) -> float | None:
         price_context={"processing": "batch"} if batch else context or None,
     )
     return float(price.total_price)
-
-
-def total(costs: Sequence[float | None]) -> float | None:
-    """Unknown if any part is."""
-    return None if None in costs else sum(part or 0.0 for part in costs)
 
 
 def is_listed(model: Model) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Any
 
+from rubric_miner.models import logprobs
 from rubric_miner.models.completion import CUT_OFF, NO_TEXT, REFUSED, Completion, Usage
 from rubric_miner.models.faults import HttpFault
 from rubric_miner.models.request import Request
@@ -27,6 +28,8 @@ def body(request: Request[Any], breakpoints: Collection[int] = ()) -> dict[str, 
         system = blocks[:1]
         for index in breakpoints:
             blocks[index]["prompt_cache_breakpoint"] = {"mode": "explicit"}
+    if request.logprobs:
+        settings |= {"logprobs": True, "top_logprobs": logprobs.CANDIDATES}
     return model.with_extra_body(
         {
             "model": model.model_id,
@@ -59,7 +62,7 @@ def completion(reply: Any) -> Completion:
         return Completion(CUT_OFF, "bad", usage)
     if not isinstance(text, str) or not text.strip():
         return Completion(NO_TEXT, "bad", usage)
-    return Completion(text, None, usage)
+    return Completion(text, None, usage, odds=logprobs.from_choice(choice))
 
 
 def batch_line(call_id: str, body: dict[str, Any]) -> dict[str, Any]:

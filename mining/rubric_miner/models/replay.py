@@ -8,8 +8,8 @@ from pydantic import ValidationError
 
 from rubric_miner.models.call import Call
 from rubric_miner.models.completion import Completion
-from rubric_miner.models.money import total
 from rubric_miner.models.request import Answer, Failure, R, Request
+from rubric_miner.records.findings import total_cost
 
 Replies = dict[str, dict[int, Completion]]
 
@@ -40,26 +40,27 @@ def _replay(request: Request[R], stored: Replies) -> Answer[R] | Failure | Call:
         reason = ""
         for completion in tries.values():
             paid.append(completion.cost)
+            odds = completion.odds if request.logprobs else {}
             try:
-                return Answer(request, _checked(request, completion), total(paid))
+                return Answer(request, _checked(request, completion, odds), total_cost(paid), odds)
             except ValueError as error:
                 reason = _reason(error)
         faults = {completion.fault for completion in tries.values()}
         if faults & {"overflow", "truncated"}:
             shorter = request.shorter() if request.shorter and "overflow" in faults else None
             if shorter is None or shorter.key in keys:
-                return Misfit(reason, total(paid), tuple(keys))
+                return Misfit(reason, total_cost(paid), tuple(keys))
             request, stored = shorter, workspace.store.replies([shorter.key])
         elif len(tries) >= workspace.tries:
-            return Failure(f"{reason} ({len(tries)} tries; a higher --tries asks again)", total(paid))
+            return Failure(f"{reason} ({len(tries)} tries; a higher --tries asks again)", total_cost(paid))
         else:
             return Call(request, max(tries, default=0) + 1)
 
 
-def _checked(request: Request[R], completion: Completion) -> R:
+def _checked(request: Request[R], completion: Completion, odds: dict[str, float]) -> R:
     if completion.fault:
         raise ValueError(completion.text)
-    reply = request.reply.model_validate_json(completion.text)
+    reply = request.reply.model_validate_json(completion.text, context={"odds": odds})
     if request.verify:
         request.verify(reply)
     return reply

@@ -1,12 +1,13 @@
 """What goes through the door and what comes back."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
 
+from rubric_miner.models.logprobs import offered_by
 from rubric_miner.models.model import Model
 from rubric_miner.records.digests import digest
 
@@ -37,6 +38,18 @@ class Request(Generic[R]):
     """Whether that includes anything that could decide the answer."""
     prefix_recurs: bool = False
     """Whether later calls will repeat all parts but the last, so that caching them pays."""
+    logprobs: bool = False
+
+    def with_logprobs(self) -> "Request[R]":
+        """Asks too for the odds of the reply's first value, a digit, if the model may have them."""
+        if not offered_by(self.model):
+            return self
+
+        def shorter() -> "Request[R] | None":
+            request = self.shorter() if self.shorter else None
+            return request.with_logprobs() if request else None
+
+        return replace(self, logprobs=True, shorter=shorter)
 
     @property
     def schema(self) -> dict[str, Any]:
@@ -44,7 +57,9 @@ class Request(Generic[R]):
 
     @cached_property
     def key(self) -> str:
-        return digest(self.model.identity, self.parts, self.schema, self.sample)[:40]
+        return digest(
+            self.model.identity, self.parts, self.schema, self.sample, *["logprobs"] * self.logprobs
+        )[:40]
 
 
 @dataclass(frozen=True)
@@ -54,6 +69,8 @@ class Answer(Generic[R]):
     reply: R
     cost: float | None
     """Dollars over all its tries, whenever they were paid; None when the price is unknown."""
+    odds: dict[str, float] = field(default_factory=dict, hash=False)
+    """By digit, when logprobs were asked for and came."""
 
 
 @dataclass(frozen=True)

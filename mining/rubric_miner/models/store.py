@@ -32,6 +32,8 @@ COMMIT;
 _ADD_REPLY = "INSERT OR IGNORE INTO replies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _ADD_NOTE = "INSERT OR REPLACE INTO notes VALUES (?, ?, ?)"
 _BAD_ROW = (sqlite3.ProgrammingError, sqlite3.IntegrityError)
+# A reply's odds follow its text after this mark, which JSON cannot hold, so that recordings keep them.
+_ODDS_MARK = "\x1e"
 _AMONG = "IN (SELECT value FROM json_each(?))"
 
 
@@ -47,13 +49,15 @@ class Store:
         found: dict[str, dict[int, Completion]] = {}
         rows = self._select(f"SELECT * FROM replies WHERE key {_AMONG} ORDER BY try", json.dumps(list(keys)))
         for key, number, text, fault, cost, *usage in rows:
-            found.setdefault(key, {})[number] = Completion(text, fault, Usage(*usage), cost)
+            text, _, odds = text.partition(_ODDS_MARK)
+            reply = Completion(text, fault, Usage(*usage), cost, json.loads(odds) if odds else {})
+            found.setdefault(key, {})[number] = reply
         return found
 
     def add(self, replies: Iterable[tuple[str, int, Completion]]) -> None:
         """The first reply to a try stands, so that everyone who shares the store sees the same one."""
         rows = [
-            (key, number, _storable(reply.text), reply.fault, reply.cost, *astuple(reply.usage))
+            (key, number, _storable(reply), reply.fault, reply.cost, *astuple(reply.usage))
             for key, number, reply in replies
         ]
         with self._transaction() as database:
@@ -150,6 +154,7 @@ class Store:
         return database
 
 
-def _storable(text: str) -> str:
+def _storable(reply: Completion) -> str:
     """JSON can carry half a surrogate pair; SQLite cannot."""
-    return text.encode(errors="replace").decode()
+    text = reply.text.encode(errors="replace").decode().replace(_ODDS_MARK, "?")
+    return f"{text}{_ODDS_MARK}{json.dumps(reply.odds)}" if reply.odds else text
