@@ -5,7 +5,18 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from rubric_miner.cli.inputs import Attempts, Patch, Task
+from rubric_miner.cli.model_options import Models, with_models
 from rubric_miner.cli.output import AsJson, say, say_json, say_table
+from rubric_miner.cli.scorecard import (
+    ChecksFile,
+    Probabilities,
+    Repo,
+    ScorecardFile,
+    Texts,
+    make_judge,
+    read_cases,
+)
 
 if TYPE_CHECKING:
     from rubric_miner.measure.tables import Block
@@ -16,7 +27,7 @@ Labels = Annotated[
     list[str] | None, typer.Option(metavar="PATH", help="A harness report or a pool, once for each log.")
 ]
 
-app = typer.Typer(help="Diagnose verdicts, lessons, runs and cost.", no_args_is_help=True)
+app = typer.Typer(help="Diagnose verdicts, lessons, runs, cost and judges.", no_args_is_help=True)
 
 
 @app.command()
@@ -70,6 +81,33 @@ def cost(
 
     result = curator_costs(libraries or ())
     say_result(result, cost_tables(result), as_json, markdown)
+
+
+@app.command()
+@with_models("judge")
+def consistency(
+    task: Task = None,
+    patch: Patch = None,
+    attempts: Attempts = None,
+    judges: Annotated[list[str] | None, typer.Option("--judge", metavar="MODEL", help="Repeatable.")] = None,
+    repeats: Annotated[int, typer.Option(min=1, help="Verdicts on each case from each judge.")] = 3,
+    library: Annotated[str | None, typer.Option("--library", metavar="LIBRARY")] = None,
+    scorecard: ScorecardFile = None,
+    texts: Texts = None,
+    checks: ChecksFile = None,
+    probabilities: Probabilities = None,
+    repo: Repo = None,
+    as_json: AsJson = False,
+    markdown: AsMarkdown = False,
+    *,
+    models: Models,
+) -> None:
+    """Does a judge say the same thing twice, and the same as other judges?"""
+    from rubric_miner import measure
+
+    judge = make_judge(models, judges, scorecard, checks, probabilities, library=library, repo=repo)
+    result = measure.consistency(judge, read_cases(judge, task, patch, attempts, texts), repeats)
+    say_result(result, measure.consistency_tables(result), as_json, markdown)
 
 
 def say_result(result: object, blocks: "Iterable[Block]", as_json: bool, markdown: bool) -> None:

@@ -8,6 +8,8 @@ import typer
 from rubric_miner.cli.analyze import AsMarkdown, say_result
 from rubric_miner.cli.model_options import Models, with_models
 from rubric_miner.cli.output import AsJson
+from rubric_miner.cli.scorecard import ChecksFile, Probabilities, Repo, ScorecardFile, make_judge
+from rubric_miner.records.errors import InputError
 
 _ARMS = (
     "task, written, library, random, task+library, everything, oracle-picked, oracle-written or all. "
@@ -17,7 +19,12 @@ _ARMS = (
 
 @with_models("judge")
 def evaluate(
-    pool: Annotated[str, typer.Argument(metavar="POOL", help="Labelled attempts; - is stdin.")],
+    pool: Annotated[
+        str,
+        typer.Argument(
+            metavar="POOL", help="Labelled attempts (- is stdin), or a labelled needs-a-person file."
+        ),
+    ],
     judge: Annotated[str | None, typer.Option("--judge", metavar="MODEL")] = None,
     library: Annotated[str | None, typer.Option("--library", metavar="LIBRARY")] = None,
     arms: Annotated[list[str] | None, typer.Option("--arm", metavar="ARM", help=_ARMS)] = None,
@@ -35,14 +42,32 @@ def evaluate(
         Path | None,
         typer.Option("--output", "-o", file_okay=False, help="A folder for the result and the verdict logs."),
     ] = None,
+    scorecard: ScorecardFile = None,
+    checks: ChecksFile = None,
+    probabilities: Probabilities = None,
+    repo: Repo = None,
     as_json: AsJson = False,
     markdown: AsMarkdown = False,
     *,
     models: Models,
 ) -> None:
-    """Find out whether a library helps a judge to tell right patches from wrong ones."""
+    """Find out whether a library helps a judge, or where a scorecard disagrees with people's labels."""
     from rubric_miner import measure
+    from rubric_miner.scorecard import ScorecardJudge, holds_referrals
 
+    labels = holds_referrals(pool)
+    if labels or scorecard or checks or probabilities or repo:
+        if library or arms or against or binary or unlabelled or limit or output:
+            raise InputError("The options that compare libraries do not go with a scorecard or its labels.")
+        if not scorecard and (checks or probabilities or repo):
+            raise InputError("--checks, --probabilities and --repo need --scorecard FILE.")
+        grader = scorecard and make_judge(models, [judge or ""], scorecard, checks, probabilities, repo=repo)
+        if not isinstance(grader, ScorecardJudge):
+            result = measure.evaluate_labels(pool)
+        else:
+            result = (measure.evaluate_labels if labels else measure.evaluate_scorecard)(pool, grader)
+        say_result(result, measure.calibration_tables(result), as_json, markdown)
+        return
     evaluation = measure.evaluate(
         pool,
         models.get("judge", judge),

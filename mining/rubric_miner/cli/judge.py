@@ -67,7 +67,8 @@ def judge(
     from rubric_miner.scorecard import Graded, ScorecardJudge, refer
 
     grader = make_judge(
-        [models.get("judge", spec) for spec in judges or [None]],
+        models,
+        judges,
         scorecard,
         checks,
         probabilities,

@@ -12,7 +12,6 @@ from rubric_miner.records.errors import InputError, RubricMinerError
 
 if TYPE_CHECKING:
     from rubric_miner.judge import Judge
-    from rubric_miner.models import Model
     from rubric_miner.records.findings import Case
     from rubric_miner.scorecard import Problem
 
@@ -103,7 +102,8 @@ def export(file: File, as_json: AsJson = False) -> None:
 
 
 def make_judge(
-    panel: "list[Model]",
+    models: Models,
+    specs: list[str] | None,
     scorecard: str | None,
     checks: Path | None,
     probabilities: str | None,
@@ -112,6 +112,7 @@ def make_judge(
     """Options that are None keep their defaults, which differ with a scorecard."""
     from rubric_miner.judge import Judge
 
+    panel = [models.get("judge", spec) for spec in specs or [""]]
     options = {name: value for name, value in options.items() if value is not None}
     if not scorecard:
         if checks or probabilities:

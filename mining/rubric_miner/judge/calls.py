@@ -6,14 +6,16 @@ A reply has a required key for each criterion, so a server that enforces schemas
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import create_model
+from pydantic import Field, create_model
 
-from rubric_miner.judge.scales import Probability, axis_reply, read_axis, read_scale, scale_reply
+from rubric_miner.judge.scales import axis_reply, read_axis, read_scale, scale_reply
 from rubric_miner.models import Answer, Failure, Model, Reply, Request
 from rubric_miner.prompts import compose
 from rubric_miner.records.findings import Case, Criterion, Example, Finding, Rating
+
+Probability = Annotated[float, Field(ge=0, le=1)]
 
 
 class Odds(Reply):
@@ -52,7 +54,8 @@ class Call:
         first = self.criteria[0]
         asking = partial(compose, model, sample=sample, prefix_recurs=recurs, texts=first.shown(self.case))
         if first.kind == "scale":
-            return asking("scale", scale_reply(len(first.levels)), criterion=first)
+            request = asking("scale", scale_reply(len(first.levels)), criterion=first)
+            return request.with_logprobs() if first.method == "logprobs" else request
         prompt, base, answer = _FORMS.get(first.kind) or ("axes", Reply, axis_reply(len(first.levels)))
         reply = numbered(base, answer, len(self.criteria))
         return asking(prompt, reply, criteria=self.criteria, examples=[*examples, *first.examples])

@@ -85,7 +85,7 @@ class Judge:
 
     def grade(self, task: str, patch: str, *, sheet: Sheet | None = None) -> Verdict:
         """`sheet`, from `sheet_for`, holds the criteria still while a patch evolves."""
-        return self.verdicts([_attempt("patch", task, patch)], sheet and [sheet], recurs=True)[0]
+        return self.verdicts([_attempt("patch", task, patch)], [sheet] if sheet else None, recurs=True)[0]
 
     async def agrade(self, task: str, patch: str, *, sheet: Sheet | None = None) -> Verdict:
         grading = partial(self.grade, task, patch, sheet=sheet)

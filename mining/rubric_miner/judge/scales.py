@@ -2,22 +2,25 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 
-from pydantic import Field, create_model, model_validator
+from pydantic import ValidationInfo, create_model, model_validator
 
 from rubric_miner.models import Answer, Reply
-from rubric_miner.records.findings import Criterion
-
-Probability = Annotated[float, Field(ge=0, le=1)]
+from rubric_miner.records.findings import Criterion, Method
 
 
 class Stated(Reply):
     """A probability under each level's number."""
 
+    def in_order(self) -> list[float]:
+        return [probability for _, probability in self]
+
     @model_validator(mode="after")
-    def _adds_up(self) -> "Stated":
-        if not 0.9 <= sum(probability for _, probability in self) <= 1.1:
+    def _adds_up(self, info: ValidationInfo) -> "Stated":
+        """They are not used where logprobs came, and small models seldom get them right."""
+        unused = (info.context or {}).get("odds")
+        if not unused and (min(self.in_order()) < 0 or not 0.9 <= sum(self.in_order()) <= 1.1):
             raise ValueError("the probabilities do not add up to 1")
         return self
 
@@ -25,10 +28,11 @@ class Stated(Reply):
 @cache
 def scale_reply(levels: int) -> type[Reply]:
     """The level comes first: after a reason, its token would be all but certain."""
+    level: Any = Literal[tuple(range(levels))]
     return create_model(
         "Placing",
         __base__=Reply,
-        level=(Literal[tuple(range(levels))], ...),
+        level=(level, ...),
         probabilities=(_stated(levels), ...),
         reason=(str, ...),
         quote=(str, ...),
@@ -45,32 +49,36 @@ def axis_reply(levels: int) -> type[Reply]:
 
 
 def read_scale(answer: Answer[Any], criterion: Criterion) -> dict[str, Any]:
-    reply = answer.reply
-    return _rated(reply) | {"reason": reply.reason}
+    reply, levels = answer.reply, range(len(criterion.levels))
+    if answer.odds:
+        rated = _rated(reply, "logprobs", [answer.odds.get(str(level), 0) for level in levels])
+    elif criterion.method == "sampled":
+        rated = _rated(reply, "sampled", [level == reply.level for level in levels])
+    else:
+        rated = _rated(reply, "stated", reply.probabilities.in_order())
+    return rated | {"reason": reply.reason}
 
 
 def read_axis(reply: Any) -> dict[str, Any]:
-    return (
-        _rated(reply)
-        | {"reason": reply.assessment}
-        | reply.model_dump(include={"removal", "boundary", "gap"})
-    )
+    prose = {
+        "reason": reply.assessment,
+        "removal": reply.removal,
+        "boundary": reply.boundary,
+        "gap": reply.gap,
+    }
+    return _rated(reply, "stated", reply.probabilities.in_order()) | prose
 
 
-def _rated(reply: Any) -> dict[str, Any]:
+def _rated(reply: Any, method: Method, weights: Sequence[float]) -> dict[str, Any]:
     return {
-        "levels": _shares([probability for _, probability in reply.probabilities]),
-        "method": "stated",
+        "levels": tuple(round(weight / sum(weights), 6) for weight in weights),
+        "method": method,
         "evidence": reply.quote,
         "location": reply.location,
     }
 
 
-def _shares(weights: Sequence[float]) -> tuple[float, ...]:
-    return tuple(round(weight / sum(weights), 6) for weight in weights)
-
-
 @cache
 def _stated(levels: int) -> type[Reply]:
-    fields: dict[str, Any] = {str(level): (Probability, ...) for level in range(levels)}
+    fields: dict[str, Any] = {str(level): (float, ...) for level in range(levels)}
     return create_model("Probabilities", __base__=Stated, **fields)

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from filelock import FileLock
-from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, SerializeAsAny, ValidationError, model_validator
 
 from rubric_miner.library import read_text
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.files import replacing
-from rubric_miner.records.findings import Finding
+from rubric_miner.records.findings import Finding, Rating
 from rubric_miner.records.verdicts import Verdict
 
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -35,6 +35,8 @@ def _spelled_out(finding: Any) -> Any:
     """A finding that is written by hand gives its status in place of probabilities."""
     if not isinstance(finding, dict):
         return finding
+    if "pass_line" in finding and len(finding.get("levels") or ()) > 1:
+        return Rating.model_validate(finding)
     if finding.get("applies") is None:
         if str(finding.get("status")) not in _ODDS:
             raise ValueError(f'a finding needs a "status", one of {", ".join(_ODDS)}')
@@ -52,7 +54,7 @@ class LogLine(Verdict):
     id: str = ""
     reward: Share | None = None
     score: Share | None = None
-    findings: tuple[Annotated[Finding, BeforeValidator(_spelled_out)], ...] = ()
+    findings: tuple[Annotated[SerializeAsAny[Finding], BeforeValidator(_spelled_out)], ...] = ()
     run: str = ""
     """The run or arm; by default the file's name."""
     step: int | None = None

@@ -11,6 +11,7 @@ import llguidance.hf
 import torch
 import transformers
 
+from rubric_miner.models import logprobs
 from rubric_miner.models.call import Call
 from rubric_miner.models.completion import CUT_OFF, TOO_LONG, Completion, Usage
 from rubric_miner.records.errors import InputError, RubricMinerError
@@ -132,6 +133,8 @@ class _Guide:
             raise RubricMinerError(f"Cannot enforce {request.reply.__name__}: {self._matcher.get_error()}")
         self._vocabulary = vocabulary
         self._tokens: list[int] = []
+        self._wants_odds = request.logprobs
+        self._odds: dict[str, float] = {}
         # A second try or sample at temperature 0 would only repeat the first.
         first = call.number == 1 and not request.sample
         self._temperature = float(request.model.extra_body.get("temperature", 0.0 if first else 0.7))
@@ -147,9 +150,21 @@ class _Guide:
             token = int(torch.multinomial((scores / self._temperature).softmax(0), 1, generator=self._random))
         else:
             token = int(scores.argmax())
+        if self._wants_odds and not self._odds:
+            self._odds = self._digit_odds(scores, token)
         self._matcher.consume_token(token)
         self._tokens.append(token)
         return token
+
+    def _digit_odds(self, scores: Any, token: int) -> dict[str, float]:
+        """Empty unless `token` brings the reply's opening digit."""
+        spell = self._vocabulary.decode_str
+        before = spell(self._tokens)
+        if not logprobs.opening_digit(before + spell([token])):
+            return {}
+        top = scores.float().log_softmax(0).topk(logprobs.CANDIDATES)
+        candidates = zip((spell([each]) for each in top.indices.tolist()), top.values.tolist(), strict=True)
+        return {digit: odds for digit, odds in logprobs.digit_odds(before, candidates).items() if odds}
 
     def completion(self, prompt_tokens: int) -> Completion:
         usage = Usage(prompt_tokens, len(self._tokens))
@@ -158,4 +173,4 @@ class _Guide:
             return Completion(f"the reply could not be held to its schema: {cause}", "bad", usage)
         if not self._matcher.is_accepting():
             return Completion(CUT_OFF, "bad", usage)
-        return Completion(self._vocabulary.decode_str(self._tokens), None, usage)
+        return Completion(self._vocabulary.decode_str(self._tokens), None, usage, odds=self._odds)

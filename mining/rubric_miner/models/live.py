@@ -109,7 +109,12 @@ class Live:
     async def _checked(
         self, request: Request[Any], breakpoints: caching.Breakpoints, round_: _Round
     ) -> Completion:
-        reply = await self._paid(request, breakpoints, round_)
+        try:
+            reply = await self._paid(request, breakpoints, round_)
+        except HttpFault as fault:
+            if not (request.logprobs and fault.status in (400, 403, 422) and "logprobs" in fault.text):
+                raise
+            return await self._checked(replace(request, logprobs=False), breakpoints, round_)
         if truncation.suspected(request, reply):
             again = await self._paid(truncation.padded(request), {}, round_)
             reply = replace(truncation.verdict(reply, again), cost=(reply.cost or 0) + (again.cost or 0))

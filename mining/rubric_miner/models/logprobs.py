@@ -11,7 +11,8 @@ from rubric_miner.models.model import Model
 
 CANDIDATES = 20
 
-_OPENING = re.compile(r'\s*\{\s*"\w+"\s*:\s*(\d)(?!\d)')
+# llama.cpp lets a model open with a code fence, which is among the tokens but not in the text.
+_OPENING = re.compile(r'\s*(?:```(?:json)?\s*)?\{\s*"\w+"\s*:\s*(\d)(?!\d)')
 
 
 def offered_by(model: Model) -> bool:
@@ -38,7 +39,7 @@ def from_choice(choice: Any) -> dict[str, float]:
     """Empty when the server sent none, or when reasoning came first and has settled the digit already."""
     before = ""
     try:
-        for token in choice["logprobs"]["content"][:16]:
+        for token in choice["logprobs"]["content"][:32]:
             if digit := opening_digit(before + token["token"]):
                 candidates = [(each["token"], each["logprob"]) for each in token["top_logprobs"]]
                 odds = digit_odds(before, candidates)

@@ -35,8 +35,8 @@ _MEASURE = re.compile(
     rf"\b(?:(?:fewer|less|more|longer|shorter|larger|smaller|older|newer|faster) than|at (?:most|least)"
     rf"|under|over|within|up to|exactly|exceeds?|between) {_MANY}\b"
     rf"|\b{_MANY}(?:\+|%| or (?:more|fewer|less)\b)"
-    rf"|\b{_MANY}[ -]?(?:percent|lines?|characters?|words?|files?|functions?|tests?|cases?|[kmg]i?b|bytes?|px"
-    r"|pixels?|ms|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|months?|years?)\b"
+    rf"|\b{_MANY}[ -]?(?:percent|lines?|characters?|words?|files?|functions?|tests?|cases?|bytes?"
+    r"|[kmg]i?b|px|pixels?|ms|(?:milli)?seconds?|minutes?|hours?|days?|weeks?|months?|years?)\b"
     rf"|\b\d{{4}}-\d\d-\d\d\b|\b\d\d?/\d\d?/\d{{4}}\b|\b{_MONTH},? \d+"
     r"|\b(?:before|after|since) (?:19|20)\d\d\b|\b(?:within|before) the (?:\w+ )?(?:window|deadline)\b",
     re.IGNORECASE,
@@ -46,7 +46,8 @@ _CODE_NAME = r"(?:`[^`]+`|[\w.]+\(\)|\w+[_.]\w[\w./]*|(?-i:[A-Z]?[a-z]+[A-Z]\w+)
 _MECHANISM = re.compile(
     r"\b(?:(?:calls?|calling|uses?|using|invokes?|imports?|subclass(?:es|ing)?|inherits? from|overrides?|via"
     rf"|edits?|(?:implemented|defined|placed) (?:in|with|as)|named|called) (?:the |an? )?{_CODE_NAME}"
-    r"|(?:must|should|has to) (?:call|use|subclass|import|be implemented)\b|the (?:correct|right) (?:patch|fix))",
+    r"|(?:must|should|has to) (?:call|use|subclass|import|be implemented)\b"
+    r"|the (?:correct|right) (?:patch|fix))",
     re.IGNORECASE,
 )
 _ONLY_AN_EXAMPLE = re.compile(
