@@ -90,7 +90,7 @@ def check_real_logprobs(model):
 def test_a_real_server_gives_logprobs():
     if not (url := os.environ.get("LLAMA_SERVER_URL")):
         pytest.skip("set LLAMA_SERVER_URL, such as http://127.0.0.1:8080/v1")
-    check_real_logprobs(Model(f"openai:small@{url}", max_tokens=200))
+    check_real_logprobs(Model(f"openai:small@{url}", max_tokens=200, workspace=Workspace(tries=6)))
 
 
 @pytest.mark.slow

@@ -27,6 +27,7 @@ class Repository:
         self.root = Path(root).resolve()
         if not self.root.is_dir():
             raise InputError(f"{root} is not a folder. Give the top of the repository.")
+        self._lines: dict[str, list[str]] = {}
 
     @cached_property
     def files(self) -> dict[str, str]:
@@ -44,7 +45,9 @@ class Repository:
 
     def lines(self, path: str) -> list[str]:
         """Masked as a whole, since a page or a search would show too little of a key to recognise it."""
-        return masked(self.files[path]).removesuffix("\n").split("\n")
+        if path not in self._lines:
+            self._lines[path] = masked(self.files[path]).removesuffix("\n").split("\n")
+        return self._lines[path]
 
     def search(self, text: str, path: str = "") -> Iterator[tuple[str, int, str]]:
         """File, line number and line for each line that contains `text`."""
