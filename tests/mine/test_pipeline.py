@@ -6,6 +6,7 @@ import pytest
 
 from rubric_miner import InputError, Library, Paused, RubricMinerError, Workspace
 from rubric_miner.embedding import RETRIEVAL_MODEL
+from rubric_miner.library import drop_lessons
 from rubric_miner.mine import mine, validate
 from tests import scripted
 from tests.scripted import COMMON, MISTAKES, RARE, fenced, lesson, make_pool, stage
@@ -214,6 +215,19 @@ def test_growing_a_library_pays_only_for_what_is_new(scripted_model):
     assert sum(len(each.sources) for each in grown.lessons) == 18
     with pytest.raises(InputError, match="No failure is left"):
         run(served.model, parent=grown)
+
+
+def test_a_dropped_category_is_not_offered_again_even_if_it_had_no_lesson(scripted_model):
+    served = scripted_model()
+    first = run(served.model, limit=3)
+    second = drop_lessons(first, categories=["Verification-Theatre"])
+    served.asked.clear()
+
+    run(served.model, parent=second, limit=3)
+
+    assert (second.version, second.lessons) == ("shop-v2", first.lessons)
+    assert "reproducer ignored" in str(served.asked)
+    assert "verification theatre" not in str(served.asked)
 
 
 def test_held_out_tasks_reach_no_model(scripted_model):

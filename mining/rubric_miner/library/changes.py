@@ -25,7 +25,8 @@ def drop_lessons(
 ) -> Library:
     """Drops each lesson that is in one of `categories`, has one of `ids`, or applies less than `below`.
 
-    A lesson whose applicability is unknown is below nothing.
+    A lesson whose applicability is unknown is below nothing. A dropped category also leaves the list that
+    curators choose from, so that growing the library does not bring it back.
     """
     if below is not None and not 0 <= below <= 1:
         raise InputError(f"Applicability runs from 0 to 1, and {below:g} is outside that. For 30%, give 0.3.")
@@ -51,12 +52,15 @@ def drop_lessons(
         for lesson in library.lessons
         if (why := cause(lesson))
     ]
-    if not dropped and not name:
+    offered = library.manifest.categories
+    still_offered = {category: meaning for category, meaning in offered.items() if category not in unwanted}
+    if not dropped and not name and still_offered == offered:
         return library
     return publish(
         name or library.name,
         [lesson for lesson in library.lessons if not cause(lesson)],
         reason=_because(f"dropped {', '.join(rules)}", reason),
+        settings={"categories": still_offered} if offered else {},
         parent=library,
         dropped=dropped,
         root=root,

@@ -144,7 +144,7 @@ class Library:
 
     @cached_property
     def _categories(self) -> list[str]:
-        return sorted({lesson.category for lesson in self.lessons})
+        return sorted({lesson.category for lesson in self.lessons}.union(self.manifest.categories))
 
     def _records(self, file: str, kind: type[R]) -> tuple[R, ...]:
         return tuple(map(kind.model_validate_json, self._files[file].splitlines()))

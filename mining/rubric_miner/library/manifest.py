@@ -57,3 +57,8 @@ class Manifest(Record):
     """The SHA-256 of each file beside the manifest."""
     checksum: str = ""
     """Of all the other fields, and so of the whole version."""
+
+    @property
+    def categories(self) -> dict[str, str]:
+        """The categories, with their meanings, that a curator who grows this library chooses from."""
+        return dict(self.settings.get("categories", {}))

@@ -32,7 +32,6 @@ def publish(
     merged: Sequence[Library] = (),
     probes: Sequence[Attempt] | None = None,
     dropped: Sequence[Dropped] = (),
-    sources: Sequence[Source] = (),
     meanings: Quantised | None = None,
     dedup_model: str = DEDUP_MODEL,
     embedder: str | None = None,
@@ -45,9 +44,9 @@ def publish(
 ) -> Library:
     """Writes the next version of `name`, or returns its newest one if that already says the same.
 
-    `probes=None` keeps the probes of `parent` and of the libraries `merged` into it. `sources` adds the
-    failures that neither a lesson nor a dropped entry names. `meanings` has a row for each lesson, under
-    `dedup_model`. `prompts` maps names to hashes. Settings, models, prompts and the note add to the parent's.
+    `probes=None` keeps the probes of `parent` and of the libraries `merged` into it. `meanings` has a row
+    for each lesson, under `dedup_model`. `prompts` maps names to hashes. Settings, models, prompts and the
+    note add to the parent's.
     """
     folders.check_name(name)
     root = Path(root)
@@ -55,7 +54,7 @@ def publish(
     recipe = _recipe(parents, embedder, keeps_probes=probes is None)
     refs = shared_probes(parents) if probes is None else [ProbeRef.of(probe) for probe in probes]
     _check(lessons, refs, meanings)
-    failures = _failures(parents, lessons, dropped, sources)
+    failures = _failures(parents, lessons, dropped)
     files = {
         folders.LESSONS: _json_lines(map(lesson_row, lessons)),
         folders.DROPPED: _json_lines(map(_dropped_row, dropped)),
@@ -153,13 +152,13 @@ def _recipe(parents: Sequence[Library], model: str | None, keeps_probes: bool) -
 
 
 def _failures(
-    parents: Sequence[Library], lessons: Sequence[Lesson], dropped: Sequence[Dropped], more: Sequence[Source]
+    parents: Sequence[Library], lessons: Sequence[Lesson], dropped: Sequence[Dropped]
 ) -> list[Source]:
     drafts = [entry.lesson for entry in dropped if entry.lesson]
     named = [source for library in parents for source in library.sources]
     named += [source for lesson in (*lessons, *drafts) for source in lesson.sources if source.attempt]
     named += [entry.source for entry in dropped if entry.source]
-    distinct = {(each.attempt, each.content_hash, each.curator): each for each in (*named, *more)}
+    distinct = {(each.attempt, each.content_hash, each.curator): each for each in named}
     return [distinct[key].unchecked() for key in sorted(distinct)]
 
 
@@ -210,7 +209,7 @@ def _already_published(name: str, new: Manifest, root: Path) -> Library | None:
             same = not changed or (changed == {folders.DROPPED} and drops_nothing)
         else:
             same = not changed and new.ancestors == old.ancestors
-        if same and (new.embedder, new.note) == (old.embedder, old.note):
+        if same and (new.embedder, new.note, new.categories) == (old.embedder, old.note, old.categories):
             return last
     return None
 

@@ -27,7 +27,7 @@ def curate(run: Run) -> list[Lesson]:
     return drafts
 
 
-def source_of(failure: Attempt, curator: str = "") -> Source:
+def source_of(failure: Attempt, curator: str) -> Source:
     return Source(
         attempt=failure.id,
         instance_id=failure.instance_id,

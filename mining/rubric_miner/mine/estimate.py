@@ -59,7 +59,7 @@ def _project(run: Run, inherited: Sequence[Lesson]) -> list[Estimate]:
             lessons = ceil(lessons * LEFT_BY_MERGING)
         plan.check_sources("Checking lessons on their sources", drafts)
         shown = run.failures[: min(MISSES_SHOWN, ceil(drafts / lessons * MISS_A_SOURCE))]
-        misses = [(source_of(failure).but(flagged=False), failure) for failure in shown]
+        misses = [(source_of(failure, run.curators[0].name).but(flagged=False), failure) for failure in shown]
         plan.revise("Sharpening", "sharpen", lessons * MISS_A_SOURCE, misses=misses)
         plan.probe("Sharpening", lessons * MISS_A_SOURCE)
         plan.check_sources("Sharpening", drafts * MISS_A_SOURCE)

@@ -35,6 +35,8 @@ def mine(
 ) -> Library:
     """Mines the pool's failures, and publishes the next version of `name`. `options` are `Settings`."""
     check_name(name)
+    if parent and parent.manifest.categories:
+        options.setdefault("categories", parent.manifest.categories)
     run = prepare(pool, curators, judge, probes, parent, Settings(**options))
     inherited = _inherited(run)
     stop_if_dry_run(run, inherited)

@@ -6,7 +6,6 @@ from pathlib import Path
 from statistics import fmean
 
 from rubric_miner.library import Library, publish
-from rubric_miner.mine.curating import source_of
 from rubric_miner.mine.likeness import meanings
 from rubric_miner.mine.run import Run
 from rubric_miner.prompts import prompt_hash
@@ -38,7 +37,6 @@ def publish_run(
         parent=run.parent,
         probes=run.probes,
         dropped=run.dropped,
-        sources=[source_of(failure) for failure in run.failures],
         meanings=meanings(run, [lesson.gist for lesson in kept]),
         dedup_model=settings.dedup_model,
         embedder=settings.embedder,
