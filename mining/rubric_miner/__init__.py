@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from rubric_miner.records.errors import Paused as Paused
     from rubric_miner.records.errors import RubricMinerError as RubricMinerError
     from rubric_miner.records.verdicts import Verdict as Verdict
+    from rubric_miner.scorecard import Scorecard as Scorecard
+    from rubric_miner.scorecard import ScorecardJudge as ScorecardJudge
 
 # Imported on first use, so that `rubric-miner --help` waits for none of them.
 _HOMES = {
@@ -21,6 +23,8 @@ _HOMES = {
     "Model": "models",
     "Paused": "records.errors",
     "RubricMinerError": "records.errors",
+    "Scorecard": "scorecard",
+    "ScorecardJudge": "scorecard",
     "Verdict": "records.verdicts",
     "Workspace": "models",
 }

@@ -4,7 +4,7 @@ import pickle
 
 import pytest
 
-from rubric_miner import InputError, Judge, Verdict
+from rubric_miner import InputError, Judge, Paused, Verdict, Workspace
 from rubric_miner.judge import examples_from
 from rubric_miner.judge.rules import decided
 from rubric_miner.library import publish
@@ -242,3 +242,9 @@ def test_a_judge_needs_criteria_and_a_task(scripted_model):
         Judge(model, task_criterion=False, written_criteria=False)
     with pytest.raises(InputError, match="no task text"):
         Judge(model).grade(" ", RIGHT)
+
+
+def test_a_dry_run_counts_the_calls_of_every_sample(scripted_model):
+    model = scripted_model().with_settings(workspace=Workspace(dry_run=True))
+    with pytest.raises(Paused, match="none of its 3 call"):
+        Judge(model, samples=3, **TASK_ONLY).grade(TASK, RIGHT)

@@ -1,17 +1,20 @@
 """The command line. A command parses, calls one function and renders; heavy imports wait inside it."""
 
+import io
 import logging
 import sys
 
 import typer
 
-from rubric_miner.cli import analyze, evaluate, library, pool, probes, retrieve, scorecard
+from rubric_miner.cli import analyze, library, pool, probes, scorecard
 from rubric_miner.cli.agent import agent
 from rubric_miner.cli.browse import browse
 from rubric_miner.cli.demo import demo
+from rubric_miner.cli.evaluate import evaluate
 from rubric_miner.cli.judge import judge
 from rubric_miner.cli.mine import mine
 from rubric_miner.cli.output import NoteHandler, note
+from rubric_miner.cli.retrieve import retrieve
 from rubric_miner.cli.serve import serve
 from rubric_miner.cli.validate import validate
 from rubric_miner.records.errors import Paused, RubricMinerError
@@ -23,23 +26,18 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.add_typer(library.app, name="library")
-app.command()(retrieve.retrieve)
-app.command()(evaluate.evaluate)
-app.add_typer(analyze.app, name="analyze")
-app.command()(demo)
-app.command()(mine)
-app.command()(validate)
-app.command()(judge)
-app.command()(browse)
-app.add_typer(scorecard.app, name="scorecard")
-app.command()(serve)
-app.command()(agent)
+for command in (demo, mine, validate, retrieve, judge, evaluate, browse, serve, agent):
+    app.command()(command)
 app.add_typer(pool.app, name="pool")
 app.add_typer(probes.app, name="probes")
+app.add_typer(library.app, name="library")
+app.add_typer(scorecard.app, name="scorecard")
+app.add_typer(analyze.app, name="analyze")
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("rubric_miner")
     logger.handlers = [NoteHandler()]
     logger.setLevel(logging.INFO)

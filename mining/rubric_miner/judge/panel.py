@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from statistics import fmean
 from typing import TypeVar
 
-from rubric_miner.models import Model, Workspace
+from rubric_miner.models import DryRun, Model, Workspace
 from rubric_miner.records.errors import Paused
 from rubric_miner.records.findings import Finding, Rating, total_cost
 
@@ -26,6 +26,8 @@ def all_of(jobs: Iterable[Callable[[], T]]) -> list[T]:
             results.append(job())
         except Paused as pause:
             pauses.append(pause)
+    if estimates := [row for pause in pauses if isinstance(pause, DryRun) for row in pause.estimates]:
+        raise DryRun(estimates)
     if pauses:
         raise pauses[-1]
     return results
