@@ -8,6 +8,7 @@ from rubric_miner import InputError, Judge, Model, Paused
 from rubric_miner.measure import Evaluation, evaluate, read_log, sample_tasks
 from rubric_miner.mine.curating import source_of
 from rubric_miner.pool import load_pool
+from rubric_miner.records.lessons import Dropped
 from tests.loopback import Loopback
 from tests.measure.judged import blind_without_lessons, fooled_by_lessons, reply, shop
 from tests.scripted import diff, fenced, make_pool, stage
@@ -150,7 +151,8 @@ def test_a_pass_rate_is_corrected_for_missed_mistakes():
 @pytest.mark.parametrize("seen_as", ["sources", "probes"])
 def test_tasks_that_shaped_a_library_are_refused(seen_as):
     known = load_pool(SMALL)[1]
-    used = shop("used", **{seen_as: [known if seen_as == "probes" else source_of(known)]})
+    declined = Dropped(stage="curate", reason="no general lesson here", source=source_of(known, "curator"))
+    used = shop("used", **{"probes": [known]} if seen_as == "probes" else {"dropped": [declined]})
     renamed = [row | {"instance_id": f"new-{row['instance_id']}"} for row in SMALL]
     for libraries in ({"library": used}, {"library": shop(), "against": used}):
         with pytest.raises(InputError, match=r"share 1 of their tasks with .* used-v1"):

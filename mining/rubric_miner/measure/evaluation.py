@@ -154,6 +154,8 @@ def _conclude(contrasts: Sequence[Contrast], library: Library | None) -> tuple[E
 def _caveats(attempts: Sequence[Attempt], runs: Sequence[Graded], sampled: bool) -> Iterator[str]:
     if public := public_tasks((attempt.instance_id, attempt.task_hash) for attempt in attempts):
         yield f"{public}. A judge may remember the real fixes of public tasks, and do worse on yours."
+    else:
+        yield "If these tasks are public, the judge may remember their real fixes."
     if sampled:
         yield "The sample prefers tasks with both labels, so the whole pool's calibration may differ."
     if any(run.arm.ceiling for run in runs):
