@@ -5,8 +5,9 @@ Usage: python analysis/balanced_sample.py POOL SIZE OUTPUT
 Tasks that have both labels come first, since they are the hardest to tell apart.
 """
 
-import sys
 from pathlib import Path
+
+from study import run
 
 from rubric_miner.pool import load_pool, write_pool
 from rubric_miner.pool.sampling import shuffled
@@ -22,4 +23,4 @@ def main(pool: str, size: str, output: str) -> None:
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:]) if len(sys.argv) == 4 else sys.exit(__doc__)
+    run(main, __doc__)

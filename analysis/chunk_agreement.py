@@ -7,12 +7,13 @@ Prints one JSON object. With a `files:` judge it exits with 3 until every reques
 
 import json
 import random
-import sys
 from collections import Counter
 from dataclasses import asdict
 from functools import partial
 
-from rubric_miner import Library, Model, Paused
+from study import run
+
+from rubric_miner import Library, Model
 from rubric_miner.judge import DEFAULT_CHUNK, all_of, check
 from rubric_miner.mine.probing import probe_questions
 from rubric_miner.pool import load_pool
@@ -37,8 +38,4 @@ def main(library: str, probes: str, judge: str) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(*sys.argv[1:]) if len(sys.argv) == 4 else sys.exit(__doc__)
-    except Paused as pause:
-        print(pause, file=sys.stderr)
-        sys.exit(pause.exit_code)
+    run(main, __doc__)

@@ -9,13 +9,13 @@ judge it exits with 3 until every request is answered.
 
 import json
 import random
-import sys
 from collections import defaultdict
 from itertools import combinations
 
 import numpy as np
+from study import run
 
-from rubric_miner import Library, Model, Paused
+from rubric_miner import Library, Model
 from rubric_miner.embedding import embed
 from rubric_miner.models import Answer, Reply, Request, ask
 from rubric_miner.prompts.showing import fence
@@ -72,7 +72,11 @@ def main(plain_name: str, merged_name: str, judge: str) -> None:
         claimed = sum(len(pairs) for stratum, pairs in strata.items() if stratum[place])
         right = sum(count for stratum, count in duplicates.items() if stratum[place])
         precision = right / claimed if claimed else None
-        report[method] = {"pairs": claimed, "precision": precision, "recall": right / sum(duplicates.values())}
+        report[method] = {
+            "pairs": claimed,
+            "precision": precision,
+            "recall": right / sum(duplicates.values()),
+        }
     report["strata"] = [
         dict(zip(("dedup", "merge", "band"), stratum, strict=True))
         | {"pairs": len(strata[stratum]), "labelled": len(same), "same": sum(same)}
@@ -82,8 +86,4 @@ def main(plain_name: str, merged_name: str, judge: str) -> None:
 
 
 if __name__ == "__main__":
-    try:
-        main(*sys.argv[1:]) if len(sys.argv) == 4 else sys.exit(__doc__)
-    except Paused as pause:
-        print(pause, file=sys.stderr)
-        sys.exit(pause.exit_code)
+    run(main, __doc__)
