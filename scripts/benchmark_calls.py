@@ -172,10 +172,11 @@ def main():
                 *(call for call in sent if call[0] >= result["started"]), strict=True
             )
             busy = len(times) * server.latency / concurrency / (max(times) + server.latency - min(times))
+            share = f"{busy:.1%}" if busy else "-"
             print(
                 f"{client} | {chunk or 'default'} | {probe_count} | {concurrency} | {len(times):,} | "
                 f"{sum(prompts) / 1e6:.2f}M | {sum(schemas) / 1e6:.2f}M | {result['cpu']:.2f} | "
-                f"{result['cpu'] / len(times) * 1000:.2f} | {result['wall']:.1f} | {busy:.1%}",
+                f"{result['cpu'] / len(times) * 1000:.2f} | {result['wall']:.1f} | {share}",
                 flush=True,
             )
 

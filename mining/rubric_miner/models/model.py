@@ -61,9 +61,7 @@ class Model:
         if self.price and not all(0 <= dollars < float("inf") for dollars in self.price):
             raise InputError(f"The price of {self.name} must be 0 or more dollars.")
         if self.key_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_env):
-            raise InputError(
-                "Give the upper-case name of the variable that holds the key, not the key itself."
-            )
+            raise InputError("Give the upper-case name of the key's variable, not the key itself.")
         try:
             json.dumps(dict(self.extra_body))
         except (TypeError, ValueError) as error:
