@@ -55,7 +55,8 @@ class Models:
     def get(self, role: Role, spec: str | None) -> "Model":
         from rubric_miner.models import Model, default_model, preflight
 
-        model = Model(spec or default_model(role), workspace=self.workspace, **self._settings(role))
+        spec = spec or default_model("judge" if role == "judge" else "curator")
+        model = Model(spec, workspace=self.workspace, **self._settings(role))
         model = replace(model, price=self._price_of(model))
         preflight(model)
         return model
