@@ -71,7 +71,7 @@ def validate(
     lessons = with_results(library.lessons, probed)
 
     published = None
-    if publish:
+    if publish and not model.workspace.dry_run:
         remember_probes(attempts, model.workspace)
         published = libraries.publish(
             library.name,

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 
 from rubric_miner.records.diffs import FileDiff, Kind, split_diff
 from rubric_miner.records.digests import digest
@@ -58,6 +59,8 @@ def fence(name: str, text: str) -> str:
     return f"<{name}-{mark}>\n{body}\n</{name}-{mark}>"
 
 
+# Neighbouring calls show the same case or the same criteria.
+@lru_cache(maxsize=16)
 def masked(text: str) -> str:
     return _SECRET.sub("[secret removed]", text)
 

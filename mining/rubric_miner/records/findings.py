@@ -1,7 +1,7 @@
 """What is judged, what it is judged on, and what the judge found."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from pydantic import computed_field
@@ -53,7 +53,7 @@ class Criterion:
     """From worst to best; none when the only question is whether the criterion applies."""
     sees: tuple[str, ...] | None = None
     """The names of the texts it is judged on; None for all of them."""
-    examples: tuple[Example, ...] = field(default=(), hash=False)
+    examples: tuple[Example, ...] = ()
     pass_line: float | None = None
     """Makes it a scale, which is met when the expected level reaches this."""
     gate: float = 0
@@ -64,6 +64,9 @@ class Criterion:
     """Whether the scale is assessed in prose, beside the other axes of an architectural review."""
     decide: Callable[[Mapping[str, str]], bool] | None = None
     """Settles it from the texts, in place of a model."""
+
+    def __hash__(self) -> int:
+        return hash(self.id)
 
     @property
     def kind(self) -> Kind:
