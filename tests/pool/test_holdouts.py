@@ -39,6 +39,16 @@ def test_files(name, content):
     assert hold_out(OWN, [str(save(name, content))]) == OWN[2:]
 
 
+def test_a_hold_out_with_an_unreadable_row_is_refused():
+    with pytest.raises(InputError, match=r"A hold-out is a list of ids.*line 2") as refusal:
+        hold_out(OWN, [str(save("ids.csv", "id\nacme__shop-1\n"))])
+    assert "--skip-bad" not in str(refusal.value)
+
+
+def test_none_in_any_letter_case():
+    assert hold_out(OWN, ["None"]) == OWN
+
+
 def test_repositories():
     assert hold_out(OWN, ["Acme/Shop"]) == hold_out(OWN, ["repo:acme/shop", "absent/garden"]) == OWN[2:]
 

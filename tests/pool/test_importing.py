@@ -37,6 +37,7 @@ def test_every_row_left_out_is_counted_by_reason():
         row(5, model_patch="# Nothing was generated\n", resolved=True),
         row(6, test_output="$ git apply\n>>>>> Patch Apply Failed\n"),
         row(7, report={"test_timeout": True}),
+        row(5, model_patch="I gave up.\n--- \n+ sorry\ndiff follows later"),
         row(8, problem_statement=" "),
         row(9, test_output=">>>>> Patch Apply Failed\n>>>>> Applied Patch\n1 failed"),
     ]
@@ -50,7 +51,7 @@ def test_every_row_left_out_is_counted_by_reason():
         "conflicting labels": 2,
         "not evaluated": 1,
         "empty patch": 1,
-        "placeholder patch": 1,
+        "placeholder patch": 2,
         "evaluation errored": 2,
         "no task text": 1,
     }
@@ -153,6 +154,30 @@ def test_another_runs_report_is_refused(report):
         imported(predictions("a"), labels=[save("report.json", report)])
 
 
+@pytest.mark.parametrize(
+    ("labels", "cause"),
+    [
+        ("instance_id,resolved\nother__repo-1,1\n", f"No label fits.*'other__repo-1'.*'{ONE}' of a"),
+        (f"instance_id,model,resolved\n{ONE},b,1\n", f"No label fits.*'{ONE}' of b.*'{ONE}' of a"),
+        ("instance_id,resolved\n", "hold no outcomes"),
+    ],
+)
+def test_labels_that_fit_nothing_are_refused_even_if_rows_have_their_own(labels, cause):
+    with pytest.raises(InputError, match=cause):
+        imported([row(1, model_name_or_path="a")], labels=[save("labels.csv", labels)])
+
+
+def test_tasks_that_fit_nothing_get_a_note(cli):
+    ran = cli("pool", "import", save("a.jsonl", [row(1)]), "--tasks", save("b.jsonl", [row(2)]), "-o", "out")
+    assert f"b.jsonl has none of the attempts' tasks, such as '{ONE}'" in ran.err
+
+
+@pytest.mark.parametrize("name", ["pool.csv", "pool.Parquet", "pool.jsonl.gz"])
+def test_a_pool_is_not_written_under_another_formats_name(name):
+    with pytest.raises(InputError, match="written as JSON Lines"):
+        import_pool([[row(1)]], name)
+
+
 def test_a_patch_that_two_runs_label_differently_is_set_aside():
     for run, report in (("x", PASSED), ("y", FAILED)):
         save(f"runs/{run}/preds.jsonl", predictions("a", tasks=[1]))
@@ -242,3 +267,5 @@ def test_a_trajectory_with_another_repositorys_patch_is_set_aside():
     attempts, left_out = imported([own, own | {"patch": diff("x", "garden/hose.py")}])
     assert [attempt.model_patch for attempt in attempts] == [diff("x")]
     assert left_out == {"patch from another repository": 1}
+    smiths = own | {"instance_id": "acme__shop.0123abcd.swap", "patch": diff("x", "garden/hose.py")}
+    assert imported([own, smiths], columns={"model_patch": "patch"})[1] == left_out

@@ -1,14 +1,13 @@
 """Putting attempts together from predictions, outcomes and tasks, without holding them all in memory."""
 
-import pickle
+import logging
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import IO
 
-from rubric_miner.pool.labels import Candidate, join_labels
+from rubric_miner.pool.labels import Candidate, join_labels, why_none_fit
 from rubric_miner.pool.reading.entries import (
     OthersFailed,
     Outcome,
@@ -21,10 +20,15 @@ from rubric_miner.pool.reading.reader import Reader
 from rubric_miner.pool.reading.reports import read_beside
 from rubric_miner.pool.reading.rows import MB, ROW_LIMIT, BadRow
 from rubric_miner.pool.reading.sources import PoolSource, local_path
+from rubric_miner.pool.spool import Spool
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import task_hash
+from rubric_miner.records.errors import InputError
+
+log = logging.getLogger(__name__)
 
 _LABELS = {Status.RESOLVED: True, Status.UNRESOLVED: False}
+_HARNESS_BROKE = ("Patch Apply Failed", "Tests Errored", "Tests Timed Out", "Reset Failed", "Init Failed")
 
 
 @contextmanager
@@ -34,8 +38,8 @@ def assemble(
     labels: Iterable[PoolSource] = (),
     tasks: Iterable[PoolSource] = (),
 ) -> Iterator["Assembly"]:
-    with SpooledTemporaryFile(max_size=32 * MB) as spool:
-        assembly = Assembly(reader, spool)
+    with SpooledTemporaryFile(max_size=32 * MB) as file:
+        assembly = Assembly(reader, Spool(file))
         for source in sources:
             assembly.add_attempts(source)
         for source in labels:
@@ -48,15 +52,17 @@ def assemble(
 
 
 class Assembly:
-    """Yields each attempt with its status, in the order read, as often as it is asked."""
+    """Gives each attempt with its status, by its number or in the order read, as often as it is asked."""
 
-    def __init__(self, reader: Reader, spool: IO[bytes]) -> None:
+    def __init__(self, reader: Reader, spool: Spool) -> None:
         self._reader = reader
         self._spool = spool
-        self._roots: list[Path | None] = []
-        self._instances: set[str] = set()
+        self._candidates: list[Candidate] = []
+        self._own_statuses: list[Status | None] = []
+        self._first_with_text: dict[str, int] = {}
         self._textless: set[str] = set()
         self._reports: list[Outcome | OthersFailed] = []
+        self._expects_outcomes = False
         self._outcomes: dict[int, Outcome] = {}
         self._tasks: dict[str, TaskText] = {}
 
@@ -65,11 +71,7 @@ class Assembly:
         root = path and (path if path.is_dir() else path.parent).absolute()
         for entry in self._reader.entries(source, "attempts"):
             if isinstance(entry, Prediction):
-                pickle.dump(entry, self._spool)
-                self._roots.append(root)
-                self._instances.add(entry.attempt.instance_id)
-                if not entry.attempt.problem_statement.strip():
-                    self._textless.add(entry.attempt.instance_id)
+                self._add_prediction(entry, root)
             elif isinstance(entry, TaskText):
                 self._add_task(entry)
             else:
@@ -78,46 +80,59 @@ class Assembly:
     def add_labels(self, source: PoolSource) -> None:
         entries = self._reader.entries(source, "labels")
         self._reports += (entry for entry in entries if isinstance(entry, Outcome | OthersFailed))
+        self._expects_outcomes = True
 
     def add_tasks(self, source: PoolSource) -> None:
+        wanted = {candidate.instance_id for candidate in self._candidates}
+        used = False
         for entry in self._reader.entries(source, "tasks"):
-            if isinstance(entry, TaskText) and entry.instance_id in self._instances:
+            if isinstance(entry, TaskText) and entry.instance_id in wanted:
                 self._add_task(entry)
+                used = True
+        if wanted and not used:
+            name = source if isinstance(source, str | Path) else "A source of tasks"
+            log.warning("%s has none of the attempts' tasks, such as %r.", name, min(wanted))
 
     def join(self) -> None:
         if self._reports:
-            candidates = [
-                Candidate(
-                    number, row.attempt.instance_id, patch_key(row.attempt.model_patch), row.origin, root
-                )
-                for number, (row, root) in enumerate(zip(self._predictions(), self._roots, strict=True))
-            ]
-            self._outcomes = join_labels(candidates, self._reports, self._reader.refuse)
+            self._outcomes = join_labels(self._candidates, self._reports, self._reader.refuse)
+        if self._expects_outcomes and self._candidates and not self._outcomes and not self._reader.bad_rows:
+            raise InputError(why_none_fit(self._candidates, self._reports))
         # A predictions file has no task text, but a trajectory beside it does.
-        for prediction in self._predictions() if self._textless else ():
-            own = prediction.attempt
-            if own.instance_id in self._textless and own.problem_statement.strip():
-                task = TaskText(own.instance_id, own.problem_statement, own.gold_patch, own.repo)
-                self._tasks.setdefault(own.instance_id, task)
+        for name in self._textless & self._first_with_text.keys():
+            row = self._spool[self._first_with_text[name]]
+            self._tasks.setdefault(
+                name, TaskText(name, row["problem_statement"], row["gold_patch"], row["repo"])
+            )
 
     def __iter__(self) -> Iterator[tuple[Attempt, Status]]:
-        for number, prediction in enumerate(self._predictions()):
-            attempt, outcome = prediction.attempt, self._outcomes.get(number)
-            if task := self._tasks.get(attempt.instance_id):
-                has_text = bool(attempt.problem_statement.strip())
-                attempt = replace(
-                    attempt,
-                    problem_statement=attempt.problem_statement if has_text else task.problem_statement,
-                    gold_patch=attempt.gold_patch or task.gold_patch,
-                    repo=attempt.repo or task.repo,
-                )
-            if outcome and not attempt.test_output:
-                log = outcome.test_output
-                attempt = replace(
-                    attempt, test_output=log if isinstance(log, str) else read_beside(log, ROW_LIMIT)
-                )
-            status = _status(prediction.status, outcome.status if outcome else None, attempt.test_output)
-            yield replace(attempt, resolved=_LABELS.get(status)), status
+        return (self[number] for number in range(len(self._candidates)))
+
+    def __getitem__(self, number: int) -> tuple[Attempt, Status]:
+        row, outcome = self._spool[number], self._outcomes.get(number)
+        if task := self._tasks.get(row["instance_id"]):
+            if not row["problem_statement"].strip():
+                row["problem_statement"] = task.problem_statement
+            row["gold_patch"] = row["gold_patch"] or task.gold_patch
+            row["repo"] = row["repo"] or task.repo
+        if outcome and not row["test_output"]:
+            output = outcome.test_output
+            row["test_output"] = output if isinstance(output, str) else read_beside(output, ROW_LIMIT)
+        status = _status(self._own_statuses[number], outcome.status if outcome else None, row["test_output"])
+        row["resolved"] = _LABELS.get(status)
+        return Attempt(**row), status
+
+    def _add_prediction(self, prediction: Prediction, root: Path | None) -> None:
+        attempt, number = prediction.attempt, len(self._candidates)
+        self._spool.append(attempt)
+        self._own_statuses.append(prediction.status)
+        self._candidates.append(
+            Candidate(number, attempt.instance_id, patch_key(attempt.model_patch), prediction.origin, root)
+        )
+        if attempt.problem_statement.strip():
+            self._first_with_text.setdefault(attempt.instance_id, number)
+        else:
+            self._textless.add(attempt.instance_id)
 
     def _add_task(self, task: TaskText) -> None:
         if not task.problem_statement.strip() and not task.gold_patch:
@@ -133,10 +148,6 @@ class Assembly:
             gold_patch=known.gold_patch or task.gold_patch,
         )
 
-    def _predictions(self) -> Iterator[Prediction]:
-        self._spool.seek(0)
-        return (pickle.load(self._spool) for _ in self._roots)
-
 
 def _status(own: Status | None, reported: Status | None, test_output: str) -> Status:
     """Weighs a row's own label, its report and its test log."""
@@ -146,7 +157,7 @@ def _status(own: Status | None, reported: Status | None, test_output: str) -> St
         return Status.CONFLICTING
     # The harness may fail to apply a patch and then succeed another way, so only its last word counts.
     _, marker, last_word = test_output.rpartition(">>>>> ")
-    broke = ("Patch Apply Failed", "Tests Errored", "Tests Timed Out", "Reset Failed", "Init Failed")
-    if (marker and last_word.startswith(broke)) or test_output.rstrip().endswith("patch does not apply"):
+    broke = marker and last_word.startswith(_HARNESS_BROKE)
+    if broke or test_output.rstrip().endswith("patch does not apply"):
         return Status.ERRORED
     return reported or own or Status.NOT_EVALUATED

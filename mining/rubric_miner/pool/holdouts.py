@@ -50,9 +50,10 @@ def hold_out(attempts: Iterable[Attempt], holdouts: Sequence[str] = DEFAULT_HOLD
 def not_held_out(attempts: list[Attempt], holdouts: Sequence[str]) -> list[Attempt]:
     if isinstance(holdouts, str):
         raise InputError(f"Pass hold-outs as a list, such as [{holdouts!r}].")
-    if set(holdouts) == {"none"}:
+    names = {name.casefold() for name in holdouts}
+    if names == {"none"}:
         return attempts
-    if "none" in holdouts:
+    if "none" in names:
         raise InputError("The hold-out `none` contradicts the others. Remove it or them.")
     repositories = {attempt.repo.casefold() for attempt in attempts}
     keys = {key for name in holdouts for key in _keys(name, repositories)}
@@ -112,11 +113,14 @@ def _listed(source: str) -> Iterator[str]:
         if isinstance(first, NoHeader):
             yield from _words_in(path)
             return
-    for entry in Reader().entries(source, "tasks"):
+    reader = Reader(skip_bad=True)
+    for entry in reader.entries(source, "tasks"):
         if isinstance(entry, TaskText | Outcome):
             yield entry.instance_id
         if isinstance(entry, TaskText) and entry.problem_statement.strip():
             yield task_hash(entry.problem_statement)
+    if reader.bad_rows:
+        raise InputError(f"A hold-out is a list of ids, or rows with an instance_id. {reader.bad_rows[0]}")
 
 
 def _words_in(path: Path) -> Iterator[str]:

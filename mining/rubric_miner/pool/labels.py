@@ -67,6 +67,20 @@ def join_labels(
     return {number: _settle(offered, refuse) for number, offered in offers.items()}
 
 
+def why_none_fit(candidates: list[Candidate], reports: list[Outcome | OthersFailed]) -> str:
+    def named(entry: Candidate | Outcome) -> str:
+        run = " and ".join(sorted(_run_names(entry.origin)))
+        return f"{entry.instance_id!r}{f' of {run}' if run else ''} ({entry.origin.place})"
+
+    outcome = next((report for report in reports if isinstance(report, Outcome)), None)
+    if not outcome:
+        return "The labels hold no outcomes. --labels takes a harness report or a table of outcomes."
+    return (
+        f"No label fits any attempt. The first label is for {named(outcome)}, and the first attempt is "
+        f"{named(candidates[0])}. Pass the report of the same tasks, run and patches."
+    )
+
+
 def _of_these_runs(
     reports: list[Outcome | OthersFailed],
     by_instance: dict[str, list[Candidate]],

@@ -1,18 +1,20 @@
 """Pools in and out."""
 
-import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+
+from pydantic_core import to_json
 
 from rubric_miner.pool.assembly import Assembly, assemble
 from rubric_miner.pool.reading.entries import Status, patch_key
 from rubric_miner.pool.reading.reader import Reader
 from rubric_miner.pool.reading.sources import PoolSource, local_path
 from rubric_miner.pool.screening import NO_TASK_TEXT, Screening, fullness, screen
+from rubric_miner.pool.spool import row_of
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError
@@ -20,7 +22,6 @@ from rubric_miner.records.files import replacing
 
 log = logging.getLogger(__name__)
 
-_FIELDS = [field.name for field in fields(Attempt)]
 _REMEDIES = {
     NO_TASK_TEXT: " Give the task texts with `pool import --tasks SOURCE`.",
     Status.NOT_EVALUATED.value: " Give the outcomes with `pool import --labels REPORT`.",
@@ -47,9 +48,8 @@ def load_pool(source: PoolSource) -> list[Attempt]:
 def load_and_count(source: PoolSource) -> tuple[list[Attempt], dict[str, int]]:
     with assemble(Reader(), [source]) as assembly:
         screening = screen(assembly)
-        firsts = (screening.kept[number] for number in sorted(screening.kept))
-        placed = dict(zip(firsts, _kept(assembly, screening), strict=True))
-    return [placed[first] for first in sorted(placed)], dict(screening.left_out.most_common())
+        attempts = dict(zip(sorted(screening.kept), _kept(assembly, screening), strict=True))
+    return [attempts[number] for number in screening.kept], screening.left_out
 
 
 def load_attempts(source: PoolSource) -> list[Attempt]:
@@ -94,13 +94,13 @@ def import_pool(
         for bad_row in reader.bad_rows:
             log.warning("Skipped %s", bad_row)
         write_pool(_kept(assembly, screening), output)
-    return Imported(len(screening.kept), dict(screening.left_out.most_common()), reader.bad_rows)
+    return Imported(len(screening.kept), screening.left_out, reader.bad_rows)
 
 
 def write_pool(attempts: Iterable[Attempt], path: str | PathLike[str]) -> None:
     with replacing(Path(path)) as file:
         for attempt in attempts:
-            file.write(json.dumps({name: getattr(attempt, name) for name in _FIELDS}) + "\n")
+            print(to_json(row_of(attempt), ensure_ascii=True).decode(), file=file)
 
 
 def refuse_overwriting(sources: Iterable[PoolSource], *outputs: str | PathLike[str]) -> None:
@@ -108,6 +108,8 @@ def refuse_overwriting(sources: Iterable[PoolSource], *outputs: str | PathLike[s
     for output in map(Path, outputs):
         if str(output) == "-" or output.is_dir():
             raise InputError(f"Cannot write a pool to {output}. Name a file.")
+        if output.suffix.lower() in (".csv", ".tsv", ".parquet", ".gz"):
+            raise InputError(f"A pool is written as JSON Lines, not {output.suffix}. End the name in .jsonl.")
         if output.resolve() in taken:
             raise InputError(f"Writing {output} would overwrite a file that is in use here. Name another.")
         taken.add(output.resolve())
@@ -119,13 +121,14 @@ def describe(left_out: Mapping[str, int]) -> str:
 
 def _kept(assembly: Assembly, screening: Screening) -> Iterator[Attempt]:
     if not screening.left_out and not screening.kept:
-        raise InputError("Found no attempts. Each needs a model_patch; reports and tasks alone are no pool.")
+        raise InputError(
+            "Found no attempts. Each needs a model_patch; reports and tasks alone are no pool. "
+            "If a task table's `patch` is an agent's, use `pool import --map model_patch=patch`."
+        )
     if not screening.kept:
         remedies = "".join(_REMEDIES.get(reason, "") for reason in screening.left_out)
         raise InputError(f"No attempt is usable: {describe(screening.left_out)}.{remedies}")
-    return _with_unique_ids(
-        attempt for number, (attempt, _) in enumerate(assembly) if number in screening.kept
-    )
+    return _with_unique_ids(assembly[number][0] for number in sorted(screening.kept))
 
 
 def _with_unique_ids(attempts: Iterable[Attempt], reserved: Iterable[str] = ()) -> Iterator[Attempt]:
@@ -138,4 +141,4 @@ def _with_unique_ids(attempts: Iterable[Attempt], reserved: Iterable[str] = ()) 
             uses[stem] += 1
             name = f"{stem}#{uses[stem] + 1}"
         taken.add(name)
-        yield replace(attempt, id=name)
+        yield attempt if name == attempt.id else replace(attempt, id=name)

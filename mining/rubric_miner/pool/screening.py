@@ -1,77 +1,61 @@
 """Which attempts are worth learning from, and why the others are not."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections import Counter, defaultdict
+from dataclasses import dataclass
 
+from rubric_miner.pool.assembly import Assembly
 from rubric_miner.pool.reading.entries import Status, patch_key
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
 
 NO_TASK_TEXT = "no task text"
 
-_DIFF_LINE = re.compile(r"^(?:diff |@@|\+|--- )", re.MULTILINE)
+_DIFF_LINE = re.compile(r"^(?:diff -|@@|(?:\+\+\+|---) \S)", re.MULTILINE)
+_LABELS = {Status.RESOLVED, Status.UNRESOLVED}
 
 
-@dataclass(slots=True)
-class Copies:
-    """The rows that hold one patch for one task."""
-
-    first: int
-    best: tuple[tuple[bool, ...], str, int]
-    count: int = 0
-    passed: bool = False
-    failed: bool = False
-
-
-@dataclass
+@dataclass(frozen=True)
 class Screening:
-    """`kept` maps the number of each kept row to that of its first copy."""
+    kept: list[int]
+    """The number of each patch's fullest row, in the order in which the patches first came."""
+    left_out: dict[str, int]
 
-    kept: dict[int, int] = field(default_factory=dict)
-    left_out: Counter[str] = field(default_factory=Counter)
 
-
-def screen(rows: Iterable[tuple[Attempt, Status]], *, keep_unlabelled: bool = False) -> Screening:
-    """Keeps the fullest row of each usable patch, by its number, and counts every other row once."""
-    result = Screening()
-    patches: dict[tuple[str, str], Copies] = {}
+def screen(rows: Assembly, *, keep_unlabelled: bool = False) -> Screening:
+    """Keeps one row of each usable patch, and counts every other row once."""
+    left_out: Counter[str] = Counter()
+    patches: dict[tuple[str, str], dict[int, Status]] = defaultdict(dict)
     for number, (attempt, status) in enumerate(rows):
         if reason := _flaw(attempt, status):
-            result.left_out[reason] += 1
-            continue
-        rank = (*fullness(attempt), number)
-        copies = patches.setdefault(
-            (attempt.instance_id, patch_key(attempt.model_patch)), Copies(number, rank)
-        )
-        copies.best = max(copies.best, rank)
-        copies.count += 1
-        copies.passed |= status in (Status.RESOLVED, Status.CONFLICTING)
-        copies.failed |= status in (Status.UNRESOLVED, Status.CONFLICTING)
-
-    for copies in patches.values():
-        if copies.passed and copies.failed:
-            result.left_out[Status.CONFLICTING.value] += copies.count
-        elif copies.passed or copies.failed or keep_unlabelled:
-            result.kept[copies.best[-1]] = copies.first
-            result.left_out["repeat"] += copies.count - 1
+            left_out[reason] += 1
         else:
-            result.left_out[Status.NOT_EVALUATED.value] += copies.count
-    result.left_out = +result.left_out
-    return result
+            patches[attempt.instance_id, patch_key(attempt.model_patch)][number] = status
+
+    kept = []
+    for copies in patches.values():
+        statuses = set(copies.values())
+        if Status.CONFLICTING in statuses or statuses >= _LABELS:
+            left_out[Status.CONFLICTING.value] += len(copies)
+        elif statuses & _LABELS or keep_unlabelled:
+            kept.append(_fullest(rows, list(copies)))
+            left_out["repeat"] += len(copies) - 1
+        else:
+            left_out[Status.NOT_EVALUATED.value] += len(copies)
+    return Screening(kept, {reason: count for reason, count in left_out.most_common() if count})
 
 
 def fullness(attempt: Attempt) -> tuple[tuple[bool, ...], str]:
     """Ranks the copies of an attempt. A hash breaks ties, so that the order of rows does not matter."""
     tiebreak = digest(attempt.model_name_or_path, attempt.id, attempt.test_output, attempt.problem_statement)
-    known = (
-        attempt.resolved is not None,
-        attempt.test_output,
-        attempt.gold_patch,
-        attempt.model_name_or_path,
-    )
-    return tuple(map(bool, known)), tiebreak
+    texts = attempt.test_output, attempt.gold_patch, attempt.model_name_or_path
+    return (attempt.resolved is not None, *map(bool, texts)), tiebreak
+
+
+def _fullest(rows: Assembly, numbers: list[int]) -> int:
+    if len(numbers) == 1:
+        return numbers[0]
+    return max(numbers, key=lambda number: (fullness(rows[number][0]), number))
 
 
 def _flaw(attempt: Attempt, status: Status) -> str | None:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from rubric_miner.pool.reading.entries import Status
@@ -35,8 +36,10 @@ NAMES = {
     "test_output": ["test_output", "test_result.test_output", "eval_logs"],
 }
 _LIMITS = {"problem_statement": TASK_LIMIT, "model_patch": PATCH_LIMIT, "gold_patch": PATCH_LIMIT}
+_ERROR_FLAGS = ["error_eval", "failed_apply_patch", "test_timeout"]
+_TRUE = ["true", "1", "1.0", "yes", "resolved", "pass", "passed"]
 _LABELS = {
-    **dict.fromkeys(["true", "1", "1.0", "yes", "resolved", "pass", "passed"], Status.RESOLVED),
+    **dict.fromkeys(_TRUE, Status.RESOLVED),
     **dict.fromkeys(["false", "0", "0.0", "no", "unresolved", "fail", "failed"], Status.UNRESOLVED),
     **dict.fromkeys(["", "none", "null", "nan", "n/a", "na"], Status.NOT_EVALUATED),
 }
@@ -44,6 +47,7 @@ _LONE_SURROGATE = re.compile("[\ud800-\udfff]")
 _MISSING = object()
 
 
+@lru_cache(maxsize=1024, typed=True)
 def plain(column: object) -> str:
     return str(column).strip().casefold().replace(" ", "_").replace("-", "_")
 
@@ -83,7 +87,7 @@ class Columns:
         return Fields(values | renamed, place)
 
     def refuse_unseen(self) -> None:
-        for field in sorted(self._unseen):
+        if field := min(self._unseen, default=None):
             raise InputError(f'No row has the column "{self.mapped[field]}" that --map gives for {field}.')
 
 
@@ -95,18 +99,22 @@ class Fields:
     def find(self, field: str) -> tuple[str, Any] | None:
         """The first of a field's columns that the row has, and its value."""
         for column in NAMES[field]:
-            if (value := dig(self.values, column, _MISSING)) is not _MISSING:
+            if column in self.values:
+                return column, self.values[column]
+            if "." in column and (value := dig(self.values, column, _MISSING)) is not _MISSING:
                 return column, value
         return None
 
     def text(self, field: str) -> str:
-        return self.checked(field, *(self.find(field) or (field, None)))
+        found = self.find(field)
+        return self.checked(field, *found) if found else ""
 
     def checked(self, field: str, column: str, value: Any) -> str:
-        if value is None or (isinstance(value, float) and math.isnan(value)):
-            return ""
-        if isinstance(value, list | dict | bytes | bool) or (field in _LIMITS and not isinstance(value, str)):
-            raise BadRow(self.place, f'"{column}" must be text, not {type(value).__name__}. Correct it')
+        if not isinstance(value, str):
+            if value is None or (isinstance(value, float) and math.isnan(value)):
+                return ""
+            if field in _LIMITS or isinstance(value, list | dict | bytes | bool):
+                raise BadRow(self.place, f'"{column}" must be text, not {type(value).__name__}. Correct it')
         text = str(value)
         if not text.isascii():
             # JSON can hold half a character, which no file or model request can.
@@ -124,12 +132,14 @@ class Fields:
         if (status := _LABELS.get(str(value).strip().casefold())) is None:
             raise BadRow(self.place, f'"{column}" is {value!r:.40}. Write true, false, or nothing if unknown')
         reports = (self.values, dig(self.values, "report"), dig(self.values, "test_result.report"))
-        for report in reports:
-            for flag in ("error_eval", "failed_apply_patch", "test_timeout"):
-                if isinstance(report, dict) and _LABELS.get(str(report.get(flag)).lower()) is Status.RESOLVED:
-                    return Status.ERRORED
+        if any(_says_it_broke(report) for report in reports if isinstance(report, dict)):
+            return Status.ERRORED
         # SWE-smith's harness leaves this flag false even when the tests ran.
         tests_ran = status is Status.RESOLVED or self.values.get("tests_status")
         if self.values.get("patch_successfully_applied") is False and not tests_ran:
             return Status.ERRORED
         return status
+
+
+def _says_it_broke(report: dict[str, Any]) -> bool:
+    return any(str(report[flag]).casefold() in _TRUE for flag in _ERROR_FLAGS if flag in report)

@@ -1,11 +1,11 @@
 """What a row turns out to be: an attempt, an outcome or a task."""
 
+import hashlib
 from dataclasses import dataclass
 from enum import Enum
 from pathlib import Path
 
 from rubric_miner.records.attempts import Attempt
-from rubric_miner.records.digests import digest
 
 
 class Status(Enum):
@@ -70,4 +70,4 @@ Entry = Prediction | Outcome | OthersFailed | TaskText
 
 def patch_key(patch: str) -> str:
     """Tools that copy a patch add and drop white space around it."""
-    return digest(patch.strip())[:24]
+    return hashlib.sha256(patch.strip().encode()).hexdigest()[:24]

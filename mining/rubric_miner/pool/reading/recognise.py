@@ -63,7 +63,8 @@ def _prediction(fields: Fields, row: Row) -> Prediction:
     column, value = fields.find("model_patch") or ("patch", fields.values.get("patch"))
     patch = fields.checked("model_patch", column, value)
     # SWE-smith's published trajectories are known to carry other tasks' patches.
-    if column == "patch" and trajectories.is_foreign(patch, trajectories.conversation(fields)):
+    is_suspect = column == "patch" or _SMITH_ID.search(task.instance_id)
+    if is_suspect and trajectories.is_foreign(patch, trajectories.conversation(fields)):
         status = Status.FOREIGN
     attempt = Attempt(
         id=origin.id,

@@ -61,16 +61,10 @@ def text_problem(text: str) -> str | None:
     return f"the row {too_large(ROW_LIMIT)}" if size > ROW_LIMIT else None
 
 
-def is_too_deep(value: object) -> bool:
-    level = [value]
-    for _ in range(DEPTH_LIMIT):
-        level = [
-            child
-            for parent in level
-            if isinstance(parent, dict | list)
-            for child in (parent.values() if isinstance(parent, dict) else parent)
-            if isinstance(child, dict | list)
-        ]
-        if not level:
-            return False
-    return True
+def is_too_deep(value: object, levels: int = DEPTH_LIMIT) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    children = value.values() if isinstance(value, dict) else value
+    return not levels or any(
+        is_too_deep(child, levels - 1) for child in children if not isinstance(child, str)
+    )

@@ -1,6 +1,6 @@
 """Times `pool import` on copies of a pool, beside scripts that only drop unusable and repeated rows.
 
-python scripts/bench_pool.py POOL.jsonl [COPIES...]
+python scripts/benchmark_pool.py POOL.jsonl [COPIES...]
 """
 
 import json
