@@ -1,13 +1,12 @@
 """Pools in and out."""
 
+import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
-
-from pydantic_core import to_json
 
 from rubric_miner.pool.assembly import Assembly, assemble
 from rubric_miner.pool.reading.entries import Status, patch_key
@@ -100,7 +99,7 @@ def import_pool(
 def write_pool(attempts: Iterable[Attempt], path: str | PathLike[str]) -> None:
     with replacing(Path(path)) as file:
         for attempt in attempts:
-            print(to_json(row_of(attempt), ensure_ascii=True).decode(), file=file)
+            file.write(json.dumps(row_of(attempt)) + "\n")
 
 
 def refuse_overwriting(sources: Iterable[PoolSource], *outputs: str | PathLike[str]) -> None:
