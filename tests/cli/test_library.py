@@ -48,6 +48,25 @@ def test_merge_and_dedup(cli):
     assert "no version was written" in cli("library", "dedup", "both").err
 
 
+def test_show_lists_a_categorys_lessons_and_checks_the_files(cli):
+    shown = cli("library", "show", "base", "--category", "Missed_Edge-Cases").out
+    assert shown.splitlines()[-1].split(maxsplit=2)[:2] == [LOCKS.id, "50%"]
+    assert CLOCKS.id not in shown
+    assert "'partial fix'" in cli("library", "show", "base", "--category", "nope").err
+    Path("libraries/base-v1/lesson-vectors.npy").write_bytes(b"")
+    assert "lesson-vectors.npy does not match" in cli("library", "show", "base").err
+
+
+def test_an_import_that_changes_nothing_says_so(cli):
+    cli("library", "export", "base", "-o", "lessons.md")
+    assert "no version was written" in cli("library", "import", "lessons.md", "--name", "base").err
+
+
+def test_export_refuses_a_folder(cli):
+    ran = cli("library", "export", "base", "-o", "libraries")
+    assert ran.code == 2 and "is a folder" in ran.err
+
+
 def test_export_pipes_into_import(cli, monkeypatch):
     edited = cli("library", "export", "base", "--format", "markdown").out.replace("every lock", "all locks")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(edited.encode())))

@@ -46,54 +46,54 @@ def show(
     """Show a library's lessons."""
     from rubric_miner.library import Library, lesson_row, to_markdown
 
+    if id and categories:
+        raise InputError("Give a lesson's id or --category, not both.")
     library = Library.load(ref)
     if id:
         lesson = library.lesson(id)
         return say_json(lesson_row(lesson)) if as_json else say(to_markdown(lesson).rstrip())
-    wanted = library.categories(categories or ())
-    lessons = [lesson for lesson in library.lessons if not wanted or lesson.category in wanted]
-    manifest = library.manifest
+    wanted, manifest = library.categories(categories or ()), library.manifest
     if as_json:
-        return say_json(_summary(library) | {"manifest": manifest, "lessons": list(map(lesson_row, lessons))})
+        lessons = [lesson_row(each) for each in library.lessons if not wanted or each.category in wanted]
+        return say_json(_summary(library) | {"manifest": manifest, "lessons": lessons})
     say(f"{library.version}: {manifest.lessons} lessons, {manifest.probes} probes")
     say(f"From {manifest.parent}: {manifest.reason}" if manifest.parent else f"Origin: {manifest.reason}")
     if manifest.model_written:
         say(f"Model-written: {' and '.join(manifest.model_written)}")
     say(f"{manifest.note}\n" if manifest.note else "")
-    rows = ([each.id, _percent(each.applicability), each.category, each.title] for each in lessons)
+    shown = (each for each in library.headlines if not wanted or each.category in wanted)
+    rows = ([each.id, _percent(each.applicability), each.category, each.title] for each in shown)
     return say_table(["id", "applies", "category", "title"], rows)
 
 
 @app.command()
 def why(
-    first: Annotated[str, typer.Argument(metavar="[LIBRARY]", help="By default the latest with the lesson.")],
-    id: Annotated[
-        str | None, typer.Argument(metavar="ID", help="A lesson's id, or its start or end.")
-    ] = None,
+    names: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="[LIBRARY] ID",
+            help="A lesson's id, or its start or end. LIBRARY is by default the latest that knows of it.",
+        ),
+    ],
     as_json: AsJson = False,
 ) -> None:
     """Tell one lesson's story, from its source failures to its fate."""
     from rubric_miner.library import Library, lesson_story
 
-    story = lesson_story(id, Library.load(first)) if id else lesson_story(first)
+    *refs, id = names
+    if len(refs) > 1:
+        raise InputError("Give one lesson's id, after one library at most.")
+    story = lesson_story(id, Library.load(refs[0]) if refs else None)
     if as_json:
         return say_json(story)
     say(f"{story.id}\n{story.lesson.as_prompt()}\n")
     if story.lesson.sources:
         answer = {True: "yes", False: "no", None: "unchecked"}
-        say_table(
-            ["source failure", "repository", "curator", "flags it", "spares the accepted patch"],
-            (
-                [
-                    each.attempt or "-",
-                    each.repo or "-",
-                    each.curator or "-",
-                    answer[each.flagged],
-                    answer[each.spared],
-                ]
-                for each in story.lesson.sources
-            ),
+        rows = (
+            [*map(_or_dash, (one.attempt, one.repo, one.curator)), answer[one.flagged], answer[one.spared]]
+            for one in story.lesson.sources
         )
+        say_table(["source failure", "repository", "curator", "flags it", "spares the accepted patch"], rows)
         say()
     for event in story.events:
         say(f"{event.version}: {event.what}")
@@ -240,4 +240,4 @@ def _percent(share: float | None) -> str:
 
 
 def _or_dash(value: object) -> object:
-    return "-" if value is None else value
+    return "-" if value in (None, "") else value

@@ -4,16 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rubric_miner.library.folders import check_name
-from rubric_miner.library.history import Difference, Story, diff_libraries, lesson_story, lineage, parent_of
 from rubric_miner.library.library import Library, lesson_row, readable_libraries
 from rubric_miner.library.manifest import Manifest, ProbeRef
 from rubric_miner.library.markdown import to_markdown
 
-# These need NumPy or FAISS, which a look at a library should not wait for.
+# Imported on first use, so that a look at a library waits for neither them, NumPy nor FAISS.
 if TYPE_CHECKING:
     from rubric_miner.library.changes import dedup_library, drop_lessons, merge_libraries
     from rubric_miner.library.dedup import absorb, deduplicate
     from rubric_miner.library.exchange import export_library, import_library, read_text
+    from rubric_miner.library.history import (
+        Difference,
+        Story,
+        diff_libraries,
+        lesson_story,
+        lineage,
+        parent_of,
+    )
     from rubric_miner.library.publishing import publish
     from rubric_miner.library.retrieval import Hit, as_prompt
 
@@ -21,6 +28,7 @@ _LAZY = {
     "changes": ("dedup_library", "drop_lessons", "merge_libraries"),
     "dedup": ("absorb", "deduplicate"),
     "exchange": ("export_library", "import_library", "read_text"),
+    "history": ("Difference", "Story", "diff_libraries", "lesson_story", "lineage", "parent_of"),
     "publishing": ("publish",),
     "retrieval": ("Hit", "as_prompt"),
 }

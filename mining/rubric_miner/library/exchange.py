@@ -3,7 +3,7 @@
 import json
 import logging
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
 
@@ -33,6 +33,8 @@ def export_library(library: Library, path: str | Path | None = None, *, form: Fo
     else:
         text = "".join(f"{json.dumps(lesson_row(lesson))}\n" for lesson in library.lessons)
     if path:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder. Name a file, such as lessons.md or lessons.jsonl.")
         folder = path.resolve().parent
         if folders.is_version(folder) and (folder / folders.MANIFEST).exists():
             raise InputError(
@@ -70,6 +72,7 @@ def import_library(
         log.warning("%d repeated lessons were imported once.", len(rows) - len(lessons))
     if unmeasured := sum(lesson.applicability is None for lesson in lessons):
         log.info("%d lessons have no applicability until `rubric-miner validate` measures them.", unmeasured)
+    edits = {id: lesson.id for id, lesson in reversed(rows)}
     new_model = bool(parent and embedder and model_name(embedder) != parent.embedder.model)
     if new_model and parent and parent.probes:
         log.warning("The probes' vectors cannot follow a new embedder. `validate` brings their results back.")
@@ -80,7 +83,7 @@ def import_library(
         reason=reason or f"imported {'stdin' if source == '-' else Path(source).name}",
         parent=parent,
         probes=() if new_model else None,
-        dropped=[_departure(lesson, rows) for id, lesson in before.items() if id not in copies],
+        dropped=[_departure(lesson, edits.get(id)) for id, lesson in before.items() if id not in copies],
         embedder=embedder,
         root=root,
     )
@@ -162,8 +165,7 @@ def _reconciled(lesson: Lesson, id: str, before: dict[str, Lesson]) -> Lesson:
     return lesson.but(applicability=None, sources=sources, replaces=replaces)
 
 
-def _departure(lesson: Lesson, rows: Sequence[tuple[str, Lesson]]) -> Dropped:
-    into = next((edited.id for id, edited in rows if id == lesson.id), None)
+def _departure(lesson: Lesson, into: str | None) -> Dropped:
     if into:
         return Dropped(stage="edit", reason="its text was edited", lesson=lesson, into=into)
     return Dropped(stage="import", reason="not in the imported file", lesson=lesson)

@@ -106,39 +106,43 @@ def lesson_story(id: str, library: Library | None = None, root: Path = ROOT) -> 
     """From a lesson's source failures to its fate in `library`, by default the latest that knows of it."""
     versions = lineage(library, root) if library else readable_libraries(root)
     seen = {lesson.id: lesson for version in versions for lesson in _mentioned(version)}
-    id = find_lesson(
-        id, seen.values(), f"{library.version} or its ancestors" if library else "any library"
-    ).id
+    where = f"{library.version} or its ancestors" if library else "any library"
+    lesson = find_lesson(id, seen.values(), where)
     if library is None:
-        knowing = {each.version for each in versions if any(lesson.id == id for lesson in _mentioned(each))}
-        heirs = [each for each in versions if knowing & {each.version, *each.manifest.ancestors}]
-        return lesson_story(id, max(heirs, key=lambda each: len(each.manifest.ancestors)), root)
+        return lesson_story(lesson.id, _latest_heir(lesson.id, versions), root)
 
-    events, departure, previous = [], "", None
+    events: list[Event] = []
+    fate = f"not in {library.version}"
+    previous: Lesson | None = None
     for version in versions:
+        happened = []
         for entry in version.dropped:
-            if entry.lesson and entry.lesson.id == id != entry.into:
+            if not entry.lesson:
+                continue
+            why = f"({entry.stage}): {entry.reason}"
+            if entry.lesson.id != lesson.id:
+                if entry.into == lesson.id or entry.lesson.id in lesson.replaces:
+                    happened.append(f"took the place of {entry.lesson.id} {why}")
+            elif entry.into != lesson.id:
                 went = f"went into {entry.into}" if entry.into else "dropped"
-                departure = f"{went} in {version.version}"
-                events.append(Event(version.version, f"{went} ({entry.stage}): {entry.reason}"))
-                previous = None
-            elif (
-                entry.lesson
-                and id != entry.lesson.id
-                and (entry.into == id or entry.lesson.id in seen[id].replaces)
-            ):
-                took = f"took the place of {entry.lesson.id} ({entry.stage}): {entry.reason}"
-                events.append(Event(version.version, took))
-        if lesson := next((lesson for lesson in version.lessons if lesson.id == id), None):
-            if previous is None or _measurement(previous) != _measurement(lesson):
+                happened.append(f"{went} {why}")
+                fate, previous = f"{went} in {version.version}", None
+        if held := next((each for each in version.lessons if each.id == lesson.id), None):
+            if previous is None or _measurement(previous) != _measurement(held):
                 verb = "re-measured" if previous else "added"
-                events.append(
-                    Event(version.version, f"{verb}; {_applies(lesson)} ({version.manifest.reason})")
-                )
-            previous = lesson
-    is_kept = any(lesson.id == id for lesson in library.lessons)
-    fate = f"kept in {library.version}" if is_kept else departure or f"not in {library.version}"
-    return Story(id, seen[id], events, fate)
+                happened.append(f"{verb}; {_applies(held)} ({version.manifest.reason})")
+            previous = held
+            if version is library:
+                fate = f"kept in {library.version}"
+        events += (Event(version.version, what) for what in happened)
+    return Story(lesson.id, lesson, events, fate)
+
+
+def _latest_heir(id: str, versions: list[Library]) -> Library:
+    """Of the versions that know the lesson or descend from one that does, that with the longest history."""
+    knowing = {each.version for each in versions if any(lesson.id == id for lesson in _mentioned(each))}
+    heirs = [each for each in versions if knowing & {each.version, *each.manifest.ancestors}]
+    return max(heirs, key=lambda each: len(each.manifest.ancestors))
 
 
 def _mentioned(library: Library) -> Iterator[Lesson]:

@@ -6,8 +6,11 @@ import os
 import re
 from collections.abc import Collection, Iterable
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeVar
+
+from pydantic_core import from_json
 
 from rubric_miner.library import folders
 from rubric_miner.library.folders import ROOT
@@ -25,6 +28,13 @@ LESSON_ID = re.compile(r"(?:[a-z0-9]+-){0,4}[0-9a-f]{8}")
 
 Mode = Literal["probes", "cosine"]
 R = TypeVar("R", bound=Record)
+
+
+class Headline(NamedTuple):
+    id: str
+    applicability: float | None
+    category: str
+    title: str
 
 
 class Library:
@@ -53,6 +63,12 @@ class Library:
     @cached_property
     def lessons(self) -> tuple[Lesson, ...]:
         return self._records(folders.LESSONS, Lesson)
+
+    @cached_property
+    def headlines(self) -> list[Headline]:
+        """Enough to list the lessons, and several times quicker to read."""
+        rows = map(from_json, self._files[folders.LESSONS].splitlines())
+        return [Headline(*values) for values in map(itemgetter(*Headline._fields), rows)]
 
     @cached_property
     def dropped(self) -> tuple[Dropped, ...]:
@@ -144,7 +160,7 @@ class Library:
 
     @cached_property
     def _categories(self) -> list[str]:
-        return sorted({lesson.category for lesson in self.lessons}.union(self.manifest.categories))
+        return sorted({each.category for each in self.headlines}.union(self.manifest.categories))
 
     def _records(self, file: str, kind: type[R]) -> tuple[R, ...]:
         return tuple(map(kind.model_validate_json, self._files[file].splitlines()))

@@ -1,6 +1,7 @@
 """Making the next version of a library."""
 
 import io
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,17 +11,18 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json, to_jsonable_python
 
-from rubric_miner.embedding import DEDUP_MODEL, RETRIEVAL_MODEL, Quantised, quantise
+from rubric_miner.embedding import DEDUP_MODEL, RETRIEVAL_MODEL, Quantised
 from rubric_miner.library import folders
-from rubric_miner.library.cases import embed_cases
 from rubric_miner.library.folders import ROOT
 from rubric_miner.library.library import Library, lesson_row
 from rubric_miner.library.manifest import FORMAT, Embedder, Manifest, ProbeRef
-from rubric_miner.library.vectors import check_embedder, gist_vectors, known_meanings, known_vectors, stack
+from rubric_miner.library.vectors import gist_vectors, known_meanings, retrieval_vectors
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.funnel import Funnel
 from rubric_miner.records.lessons import Dropped, Lesson, Source
+
+log = logging.getLogger(__name__)
 
 
 def publish(
@@ -87,12 +89,13 @@ def publish(
         },
         source_tasks=_tasks(failures),
         probe_tasks=_tasks(refs, *(each.probe_tasks for each in earlier)),
-        files={file: folders.sha256(content) for file, content in files.items()},
+        files=_checksums(files),
     )
     if same := _already_published(name, manifest, root):
+        log.info("%s already holds these lessons, so no version was written.", same.version)
         return same
 
-    vectors = _retrieval_vectors(lessons, refs, probes, recipe, parents)
+    vectors = retrieval_vectors(lessons, refs, probes, recipe, parents)
     if meanings is None:
         known = known_meanings(parents, dedup_model)
         if all(lesson.gist in known for lesson in lessons):
@@ -100,7 +103,7 @@ def publish(
     if meanings is not None:
         vectors[folders.MEANINGS] = meanings
     files |= {file: _npy(rows) for file, rows in vectors.items()}
-    manifest = manifest.but(files={file: folders.sha256(content) for file, content in files.items()})
+    manifest = manifest.but(files=_checksums(files))
     return Library(folders.write_version(name, manifest, files, root))
 
 
@@ -120,6 +123,10 @@ def model_name(model: str) -> str:
 
 def _json_lines(rows: Iterable[object]) -> bytes:
     return b"".join(to_json(row) + b"\n" for row in rows)
+
+
+def _checksums(files: Mapping[str, bytes]) -> dict[str, str]:
+    return {file: folders.sha256(content) for file, content in files.items()}
 
 
 def _dropped_row(entry: Dropped) -> dict[str, Any]:
@@ -212,33 +219,6 @@ def _already_published(name: str, new: Manifest, root: Path) -> Library | None:
         if same and (new.embedder, new.note, new.categories) == (old.embedder, old.note, old.categories):
             return last
     return None
-
-
-def _retrieval_vectors(
-    lessons: Sequence[Lesson],
-    refs: Sequence[ProbeRef],
-    probes: Sequence[Attempt] | None,
-    recipe: Embedder,
-    parents: Sequence[Library],
-) -> dict[str, Quantised]:
-    known = known_vectors(parents, recipe.model)
-    if probes or any(lesson.gist not in known for lesson in lessons):
-        for library in parents:
-            if library.embedder.model == recipe.model:
-                check_embedder(library)
-    vectors = {folders.LESSON_VECTORS: gist_vectors(lessons, recipe.model, known)}
-    files = folders.TASK_VECTORS, folders.PATCH_VECTORS
-    if probes is not None:
-        cases = embed_cases(recipe, [(probe.problem_statement, probe.model_patch) for probe in probes])
-        return vectors | dict(zip(files, map(quantise, cases), strict=True))
-    for file in files:
-        stored = {
-            probe.content_hash: vector
-            for library in parents
-            for probe, vector in zip(library.probes, library.vectors(file), strict=True)
-        }
-        vectors[file] = stack([stored[probe.content_hash] for probe in refs])
-    return vectors
 
 
 def _npy(rows: Quantised) -> bytes:
