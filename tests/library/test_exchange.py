@@ -128,7 +128,11 @@ def test_markdown_round_trips_any_text(title, category, text, check):
         ("a.md", BY_HAND.replace("Keep defaults (partial fix)", "Keep"), "line 11: a lesson begins"),
         ("a.md", BY_HAND.replace("### Keep defaults (partial fix)\n", ""), "line 11: a second"),
         ("a.md", BY_HAND.replace("**Check**", "**Chek**"), "line 14: .* is no part"),
-        ("a.md", BY_HAND.replace("- **Failure it prevents**: Broken callers.\n", ""), "line 11: prevents"),
+        (
+            "a.md",
+            BY_HAND.replace("- **Failure it prevents**: Broken callers.\n", ""),
+            "line 11: .*it prevents",
+        ),
     ],
 )
 def test_a_bad_file_names_its_line_and_publishes_nothing(file, text, cause):

@@ -53,7 +53,10 @@ def from_markdown(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
             title = _TITLE.fullmatch(heading)
             if not title:
                 raise InputError(f"{name}, line {number}: a lesson begins with '### Title (category)'.")
-            yield number, {"title": _unescape(title[1]), "category": _unescape(title[2])} | _body(body, name)
+            fields = _body(body, name)
+            if missing := [label for field, label in LABELS.items() if not fields.get(field)]:
+                raise InputError(f"{name}, line {number}: this lesson has no '- **{missing[0]}**:'. Add it.")
+            yield number, {"title": _unescape(title[1]), "category": _unescape(title[2])} | fields
 
 
 def _body(lines: list[tuple[int, str]], name: str) -> dict[str, Any]:
