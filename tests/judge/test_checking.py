@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from rubric_miner import Model, Paused
+from rubric_miner import InputError, Model, Paused, Workspace
 from rubric_miner.judge import check
 from rubric_miner.records.findings import Case, Criterion
 from tests.scripted import answer_files, diff, fenced
@@ -60,3 +60,29 @@ def test_a_criterion_is_shown_only_the_texts_that_it_sees(scripted_model):
     check([(CASE, criteria)], served.model)
 
     assert sorted(len(fenced("task", parts)) for parts, _ in served.asked) == [0, 1]
+
+
+def test_a_situation_that_lessons_share_is_asked_once(scripted_model):
+    served = scripted_model()
+    twins = [Criterion(id=name, title=name, text=name, applies_when="Shared.").situation() for name in "ab"]
+    (findings,) = check([(CASE, twins)], served.model)
+
+    assert fenced("situations", served.asked[0][0]) == ["1. Shared."]
+    assert [(each.criterion, each.applies) for each in findings] == [(n, findings[0].applies) for n in "ab"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("probes.txt", "A\n=====\nB", "replaces no prompt"),
+        ("probe.txt", "A\n===== \n{{ texts.task | show('task') }}", "must `show` the patch"),
+        ("probe.txt", "A\n=====\n{{ texts.task | show }}", "probe.txt"),
+        ("probe.txt", "A\n=====\n{{ lesson }}", "'lesson' is undefined"),
+    ],
+)
+def test_a_faulty_replacement_prompt_is_refused(tmp_path, name, text, cause):
+    (tmp_path / "prompts").mkdir()
+    (tmp_path / "prompts" / name).write_text(text)
+
+    with pytest.raises(InputError, match=cause):
+        check([(CASE, situations(1))], Model("files:x", workspace=Workspace(prompts=tmp_path / "prompts")))

@@ -126,7 +126,8 @@ def test_code_fails_a_patch_that_fixes_nothing_without_a_call(scripted_model, pa
 
 def test_a_script_beside_a_fix_or_asked_for_is_left_to_the_judge():
     assert not decided(Case("a", {"task": TASK, "patch": RIGHT + new_file("reproduce.py")}))
-    assert not decided(Case("b", {"task": "Add debug.py.", "patch": new_file("debug.py")}))
+    assert not decided(Case("b", {"task": "Add repro.py.", "patch": new_file("repro.py")}))
+    assert not decided(Case("c", {"task": TASK, "patch": new_file("verify_signature.py")}))
 
 
 def test_the_rules_fail_no_real_resolved_patch(real_data):
@@ -165,6 +166,7 @@ def test_the_evidence_rule_needs_a_real_quote(scripted_model, quote, status):
         ("shop/cart.py::add_a_guard_for_none", " (at shop/cart.py)"),
         ("shop/cart.py::return sum items", " (at shop/cart.py)"),
         ("shop/cart.py::total.is.always.zero", " (at shop/cart.py)"),
+        ("shop/cart.py::is.always.zero", " (at shop/cart.py)"),
         ("shop/tax.py::vat_rate", " (at shop/tax.py::vat_rate)"),
         ("shop/use_a_loop.py::cart_total", ""),
         ("total is always zero", ""),
@@ -248,3 +250,29 @@ def test_a_dry_run_counts_the_calls_of_every_sample(scripted_model):
     model = scripted_model().with_settings(workspace=Workspace(dry_run=True))
     with pytest.raises(Paused, match="none of its 3 call"):
         Judge(model, samples=3, **TASK_ONLY).grade(TASK, RIGHT)
+
+
+def test_a_violation_that_is_listed_but_rated_as_met_is_no_grade(scripted_model):
+    assert Judge(scripted_model(grade=says(violated=0)).model, **TASK_ONLY).grade(TASK, RIGHT).score is None
+
+
+def test_code_between_key_markers_is_shown_and_a_key_is_not(scripted_model):
+    begin, end = (f"-----{word} PRIVATE KEY-----" for word in ("BEGIN", "END"))
+    patch = RIGHT + f'+OPEN = "{begin}"\n+total = 7  # BUG emptiness\n+CLOSE = "{end}"\n'
+    served = scripted_model()
+
+    verdict = Judge(served.model, **TASK_ONLY).grade(f"{TASK}\n{begin}\n{'Qk' * 32}\nAb==\n{end}", patch)
+
+    assert verdict.reward == 0
+    assert fenced("task", served.asked[0][0]) == [f"{TASK}\n[secret removed]"]
+
+
+def test_an_unseen_file_that_the_shown_code_uses_leaves_the_verdict_unscored(scripted_model):
+    patch = diff("return plugin.total(items)") + new_file("build/plugin.py", 5000)
+    assert Judge(scripted_model().model, **TASK_ONLY).grade(TASK, patch).score is None
+
+
+def test_a_labelled_example_is_never_graded(scripted_model):
+    judge = Judge(scripted_model().model, examples=examples_from(make_pool(2)))
+    with pytest.raises(InputError, match="one of the labelled examples"):
+        judge.grade_all(make_pool(1))

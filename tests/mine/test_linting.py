@@ -26,6 +26,8 @@ def faults_of(step):
         ("Follow refresh() to its end.", "refresh"),
         ("Open shop/cart.py first.", "shop/cart.py"),
         ("Follow Tillpoint's conventions.", "project's name"),
+        ("Read Cart.cart_total closely.", "cart_total"),
+        ("Apply it and run pytest.", "run"),
         ("Run the test suite.", "run"),
         ("Apply the diff; then execute the example.", "run"),
         ("Confirm it by running the unit tests.", "run"),

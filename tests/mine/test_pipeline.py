@@ -6,9 +6,11 @@ import pytest
 
 from rubric_miner import InputError, Library, Paused, RubricMinerError, Workspace
 from rubric_miner.embedding import RETRIEVAL_MODEL
-from rubric_miner.library import drop_lessons
+from rubric_miner.library import drop_lessons, publish
 from rubric_miner.mine import mine, validate
+from rubric_miner.records.lessons import Lesson
 from tests import scripted
+from tests.loopback import _tokens as tokens_in
 from tests.scripted import COMMON, MISTAKES, RARE, fenced, lesson, make_pool, stage
 
 QUICK = {"probe_count": 12, "dedup_model": RETRIEVAL_MODEL}
@@ -81,14 +83,50 @@ def test_a_declined_or_failed_draft_is_counted_and_never_a_lesson(scripted_model
         patch = fenced("failed_patch", parts)[0]
         if "extras" in patch:
             return {"mistake": "None to speak of.", "lesson": None}
-        return {"lesson": "junk"} if "callers" in patch else None
+        return {"lesson": "junk"} if "return 11 " in patch else None
 
     library = run(scripted_model(curate=curate).model)
 
     reasons = Counter(entry.reason.split(":")[0] for entry in library.dropped if entry.stage == "curate")
     assert set(reasons) == {"no general lesson here", "the call failed"}
     assert library.manifest.funnel.drafts == 18 - reasons.total()
-    assert len(library.lessons) == 4
+    assert len(library.lessons) == 5
+    assert run(scripted_model().model, parent=library).manifest.funnel.failures == 1
+
+
+def test_a_curator_that_mostly_fails_pauses_the_run(scripted_model):
+    with pytest.raises(Paused, match="18 of 18"):
+        run(scripted_model(curate=lambda _: {"lesson": "junk"}).model)
+
+
+def test_a_vague_merge_never_replaces_a_proven_lesson(scripted_model):
+    def vague(parts):
+        numbers = list(range(1, len(fenced("lesson", parts)) + 1))
+        return {"rewrites": [{"replaces": numbers, "lesson": lesson("extras", check=["Be careful."])}]}
+
+    first = run(scripted_model().model)
+    grown = run(scripted_model(merge=vague).model, make_pool(start=99), parent=first)
+
+    assert {each.id for each in first.lessons} <= {each.id for each in grown.lessons}
+
+
+def test_a_vague_twin_does_not_take_a_covering_lesson_down_with_it(scripted_model):
+    def curate(parts):
+        vague = "return 11 " in fenced("failed_patch", parts)[0]
+        return {"mistake": "", "lesson": lesson("callers", check=["Be careful."])} if vague else None
+
+    still_vague = {"lesson": lesson("callers", check=["Be careful."])}
+    library = run(scripted_model(curate=curate, sharpen=lambda _: still_vague).model, merge=False)
+
+    assert library.manifest.funnel.covered == 17
+
+
+def test_the_funnel_costs_what_was_paid(scripted_model):
+    served = scripted_model()
+    funnel = run(served.with_settings(price=(1, 0))).manifest.funnel
+
+    tokens = sum(tokens_in(call.parts) for call in served.calls)
+    assert funnel.judge_cost + funnel.curators[0].cost == pytest.approx(tokens / 1e6)
 
 
 @pytest.mark.parametrize(("rewrite", "kept"), [("Look for callers.", True), ("Run the tests.", False)])
@@ -254,6 +292,14 @@ def test_validation_reports_and_publishes_only_when_asked(scripted_model):
 
     newer = Library.load(validate(library, fresh, judge, publish=True).published)
     assert [each.applicability for each in newer.lessons] == [1] * 5
+
+
+def test_a_lesson_whose_cells_all_fail_is_not_dropped_for_it(scripted_model):
+    library = publish("many", [Lesson(**lesson("extras", f"Case {n} of")) for n in range(49)], reason="")
+    judge = scripted_model(probe=lambda parts: {"junk": 1} if "Case 48" in parts[1] else None).model
+
+    with pytest.raises(Paused):
+        validate(library, make_pool(6), judge, publish=True)
 
 
 def test_validation_refuses_the_tasks_that_were_mined(scripted_model):

@@ -95,9 +95,9 @@ def judge(
     if isinstance(grader, ScorecardJudge) and (waiting := refer(grader, cases, graded, referrals)):
         note(f"{waiting} grade(s) need a person. Fill in `label` in {referrals}, then `evaluate` that file.")
     if unscored := [verdict for verdict in verdicts if verdict.error]:
-        raise RubricMinerError(
-            f"{len(unscored)} of {len(verdicts)} verdicts are unscored: {unscored[0].error}"
-        )
+        # The reason may quote the judge.
+        reason = "." if channel else f": {unscored[0].error}"
+        raise RubricMinerError(f"{len(unscored)} of {len(verdicts)} verdicts are unscored{reason}")
 
 
 def _say_verdict(verdict: "Verdict", every_finding: bool) -> None:

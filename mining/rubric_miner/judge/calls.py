@@ -58,7 +58,9 @@ class Call:
             return request.with_logprobs() if first.method == "logprobs" else request
         prompt, base, answer = _FORMS.get(first.kind) or ("axes", Reply, axis_reply(len(first.levels)))
         reply = numbered(base, answer, len(self.criteria))
-        return asking(prompt, reply, criteria=self.criteria, examples=[*examples, *first.examples])
+        verify = _verify_review if base is Review else None
+        shown = [*examples, *first.examples]
+        return asking(prompt, reply, verify=verify, criteria=self.criteria, examples=shown)
 
     def findings(self, outcome: Answer[Any] | Failure) -> list[Finding]:
         cost = None if outcome.cost is None else outcome.cost / len(self.criteria)
@@ -87,6 +89,13 @@ def numbered(base: type[Reply], answer: type, count: int) -> type[Reply]:
     """`base` with an answer under each of the keys "1" to `count`."""
     fields: dict[str, Any] = {str(number): (answer, ...) for number in range(1, count + 1)}
     return create_model(base.__name__, __base__=base, **fields)
+
+
+def _verify_review(review: Review) -> None:
+    for violation in review.violations:
+        odds = getattr(review, str(violation.criterion), None)
+        if odds is None or odds.violated < 0.25:
+            raise ValueError(f"criterion {violation.criterion} is listed as violated, but not rated so")
 
 
 def _read(outcome: Answer[Any] | Failure, number: int, criterion: Criterion) -> dict[str, Any]:

@@ -31,10 +31,11 @@ def check(
     if chunk < 1:
         raise InputError(f"A call needs at least 1 criterion, not {chunk}.")
     cells = Cells(model, chunk, sample)
-    found = [cells.recall(case, criteria) | _by_code(case, criteria) for case, criteria in questions]
+    distinct = [(case, _distinct(criteria)) for case, criteria in questions]
+    found = [cells.recall(case, criteria) | _by_code(case, criteria) for case, criteria in distinct]
     calls = [
         (known, Call(case, part))
-        for (case, criteria), known in zip(questions, found, strict=True)
+        for (case, criteria), known in zip(distinct, found, strict=True)
         for part in _chunks((criterion for criterion in criteria if criterion not in known), chunk)
     ]
     requests = [call.request(model, sample=sample, examples=examples, recurs=recurs) for _, call in calls]
@@ -43,9 +44,20 @@ def check(
         cells.add(call.case, answered)
         known.update(answered)
     cells.save()
+    return [_for_each(criteria, known) for (_, criteria), known in zip(questions, found, strict=True)]
+
+
+def _distinct(criteria: Iterable[Criterion]) -> list[Criterion]:
+    return list({criterion.question: criterion for criterion in criteria}.values())
+
+
+def _for_each(criteria: Sequence[Criterion], known: dict[Criterion, Finding]) -> list[Finding]:
+    """A criterion that was not asked itself shares the finding of the one that asks the same."""
+    shared = {criterion.question: found for criterion, found in known.items()}
     return [
-        [known[criterion] for criterion in criteria]
-        for (_, criteria), known in zip(questions, found, strict=True)
+        known.get(each)
+        or shared[each.question].but(criterion=each.id, title=each.title, category=each.category)
+        for each in criteria
     ]
 
 
@@ -66,7 +78,7 @@ def _by_code(case: Case, criteria: Iterable[Criterion]) -> dict[Criterion, Findi
 
 def _chunks(criteria: Iterable[Criterion], size: int) -> Iterator[list[Criterion]]:
     alike: dict[object, list[Criterion]] = defaultdict(list)
-    for criterion in dict.fromkeys(criteria):
+    for criterion in criteria:
         alone = criterion.kind == "scale" or criterion.examples
         alike[criterion if alone else (criterion.kind, len(criterion.levels), criterion.sees)].append(
             criterion

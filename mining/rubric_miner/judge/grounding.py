@@ -10,6 +10,7 @@ _SHORTEST_QUOTE = 6
 # Few parts, so that real names cannot be strung into a sentence.
 _SYMBOL = re.compile(r"[\w$]+(?:(?:\.|::|#)[\w$]+){0,2}")
 _PATH = re.compile(r"(?:[\w.@+-]+/)*[\w@+-][\w.@+-]*\.\w+")
+_SOURCE_FILE = re.compile(r"\.(?:py|[jt]sx?|java|go|rs|rb|php|[ch]|cpp|cs|kt|sh|toml|json|ya?ml|md)$")
 _LINE_MARK = re.compile(r"^[+-]", re.MULTILINE)
 
 
@@ -26,13 +27,16 @@ def safe_location(location: str, case: Case, repo: Path | None = None) -> str:
     texts = list(case.texts.values())
     in_repo = _repository_file(repo, path) if repo else None
     in_diff = any(file.path == path for file in split_diff(case.texts.get("patch", "")))
-    in_text = _PATH.fullmatch(path) and _occurs(path, texts, joined_by=r"\w.@+-")
+    is_path = _PATH.fullmatch(path) and ("/" in path or _SOURCE_FILE.search(path))
+    in_text = is_path and _occurs(path, texts, joined_by=r"\w.@+-")
     if not path or not (in_diff or in_text or in_repo):
         return ""
+    code = [case.texts.get("patch", "")]
     if in_repo:
-        texts.append(in_repo.read_text(encoding="utf-8", errors="replace"))
-    names = re.findall(r"[\w$]+", symbol)
-    if _SYMBOL.fullmatch(symbol) and all(_occurs(name, texts, joined_by=r"\w$") for name in names):
+        code.append(in_repo.read_text(encoding="utf-8", errors="replace"))
+    # A task is prose, so its words count only as they stand there and cannot be strung together.
+    in_code = all(_occurs(name, code, joined_by=r"\w$") for name in re.findall(r"[\w$]+", symbol))
+    if _SYMBOL.fullmatch(symbol) and (in_code or _occurs(symbol, texts, joined_by=r"\w$")):
         return f"{path}::{symbol}"
     return path
 

@@ -106,9 +106,10 @@ class Judge:
     def rank_cases(self, cases: Sequence[Case]) -> list[Verdict]:
         texts = [case.texts.get("task", "") for case in cases]
         tasks = {task: n for n, task in enumerate(dict.fromkeys(texts))}
-        sheets = self.sheets([(task, "") for task in tasks])
+        contested = list(dict.fromkeys(t for t, case in zip(texts, cases, strict=True) if not decided(case)))
+        sheets = dict(zip(contested, self.sheets([(task, "") for task in contested]), strict=True))
+        verdicts = self.grade_cases(cases, [sheets.get(task, Sheet()) for task in texts])
         places = [tasks[task] for task in texts]
-        verdicts = self.grade_cases(cases, [sheets[place] for place in places])
         order = sorted(zip(places, verdicts, strict=True), key=lambda pair: (pair[0], _badness(pair[1])))
         return [verdict for _, verdict in order]
 
@@ -151,6 +152,10 @@ class Judge:
         for case in cases:
             if "task" in case.texts and not case.texts["task"].strip():
                 raise InputError(f"{case.id} has no task text, and a patch cannot be judged without it.")
+            if any(example.texts == case.texts for example in self.examples):
+                raise InputError(
+                    f"{case.id} is one of the labelled examples. Leave it out of one or the other."
+                )
         rulings = [decided(case) for case in cases]
         open_rows = [n for n, ruling in enumerate(rulings) if not ruling]
         if sheets is None:

@@ -1,6 +1,9 @@
 """What code decides without a call."""
 
-from rubric_miner.records.diffs import split_diff
+import re
+from pathlib import PurePosixPath
+
+from rubric_miner.records.diffs import FileDiff, split_diff
 from rubric_miner.records.findings import Case, Finding
 
 
@@ -11,10 +14,17 @@ def decided(case: Case) -> Finding | None:
         return None
     if not patch.strip():
         title = "The patch changes something"
-    elif all(file.kind == "scratch" and file.path not in task for file in split_diff(patch)):
+    elif all(_only_reproduces(file, task) for file in split_diff(patch)):
         title = "The patch changes more than a reproduction script"
     else:
         return None
     return Finding(
         case=case.id, criterion="rule", title=title, category="rule", applies=1, levels=(1, 0), cost=0
     )
+
+
+def _only_reproduces(file: FileDiff, task: str) -> bool:
+    """Other scratch names, such as verify_signature.py, may be the very module that the task asks for."""
+    name = PurePosixPath(file.path).stem
+    asked_for = file.path in task or (not name.isalpha() and name in task)
+    return file.kind == "scratch" and bool(re.match("repro|scratch", name)) and not asked_for

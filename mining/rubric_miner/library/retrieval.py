@@ -2,8 +2,8 @@
 
 A lesson's score is one inner product, so that FAISS can search it exactly:
 
-    lesson   its overall rate | its result on each probe | its text's vector
-    query    a weight         | each probe's nearness    | the task's and patch's vectors
+    lesson   its overall rate | its result on each probe | its text's vector              | its recurrence
+    query    a weight         | each probe's nearness    | the task's and patch's vectors | a weight
 """
 
 from collections.abc import Sequence
@@ -36,6 +36,8 @@ class Ranking:
     """The weight of its rate on the probes that resemble the query."""
     text: float = 0.3
     """The weight of the cosine between its text and the query."""
+    recurrence: float = 0.5
+    """The weight of the logarithm of how many failures it came from: common mistakes are made again."""
     patch_share: float = 0.5
     """How much of a resemblance comes from the patch; the rest comes from the task."""
     temperature: float = 0.1
@@ -49,7 +51,7 @@ class Ranking:
 
 
 DEFAULT = Ranking()
-COSINE = Ranking(overall=0, nearby=0, text=1, repeat_penalty=0)
+COSINE = Ranking(overall=0, nearby=0, text=1, recurrence=0, repeat_penalty=0)
 
 
 @dataclass(frozen=True)
@@ -79,8 +81,10 @@ class Retriever:
         known = [lesson.applicability for lesson in self._lessons if lesson.applicability is not None]
         self._measured = bool(known)
         self._rates = _rates(self._lessons, len(self._tasks), typical=float(np.mean(known or 0)))
-        self._index = faiss.IndexFlatIP(self._rates.shape[1] + self._texts.shape[1])
-        self._index.add(np.hstack([self._rates, self._texts]))
+        recurrence = np.log([[max(_failures(lesson), 1)] for lesson in self._lessons], dtype=np.float32)
+        rows = np.hstack([self._rates, self._texts, recurrence])
+        self._index = faiss.IndexFlatIP(rows.shape[1])
+        self._index.add(rows)
 
     def retrieve(
         self, pairs: Sequence[tuple[str, str]], k: int, categories: set[str], mode: Mode
@@ -114,7 +118,7 @@ class Retriever:
         )
         # Weights over the columns of `_rates`. With no probes, the overall rate stands in for them.
         nearby = np.r_[0, nearness / nearness.sum()] if len(nearness) else np.ones(1)
-        query = np.r_[ranking.nearby * nearby, ranking.text * text].astype(np.float32)
+        query = np.r_[ranking.nearby * nearby, ranking.text * text, ranking.recurrence].astype(np.float32)
         query[0] += ranking.overall
 
         size = min(k * ranking.shortlist, len(self._lessons))
@@ -152,10 +156,17 @@ class Retriever:
                 reasons.append(f"applies to {lesson.applicability:.0%} of probes")
             if lesson.probe_results and ranking.nearby:
                 reasons.append(f"{self._rates[row] @ nearby:.0%} of those like this case")
+        if ranking.recurrence and _failures(lesson) > 1:
+            reasons.append(f"mined from {_failures(lesson)} failures")
         reasons.append(f"text cosine {self._texts[row] @ text:.2f}")
         if loss >= 0.005:
             reasons.append(f"lowered by {loss:.2f} for resembling a higher hit")
         return "; ".join(reasons)
+
+
+def _failures(lesson: Lesson) -> int:
+    """Several curators may each have drafted it from the same failure."""
+    return len({source.content_hash for source in lesson.sources if source.flagged is not False})
 
 
 def _rates(lessons: Sequence[Lesson], probes: int, typical: float) -> Vectors:

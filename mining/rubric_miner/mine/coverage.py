@@ -19,20 +19,15 @@ def sharpen(run: Run, lessons: list[Lesson]) -> list[Lesson]:
     """Rewrites once each lesson that misses a source, and keeps the rewrite if it does better."""
     lessons = check_sources(run, lessons)
     rewrites = [r for r in vet(run, _revise(run, lessons)) if reaches(r.new, run.settings.floor)]
-    checked = check_sources(run, [rewrite.new for rewrite in rewrites])
-    better = (
-        Rewrite(rewrite.old, new)
-        for rewrite, new in zip(rewrites, checked, strict=True)
-        if _hits(new) > _hits(rewrite.old[0])
-    )
+    better = (r for r in checked_rewrites(run, rewrites) if _hits(r.new) > _hits(r.old[0]))
     return adopt(run, lessons, better, "sharpen", "missed a source failure, so rewritten more sharply")
 
 
 def cover(run: Run, lessons: list[Lesson]) -> list[Lesson]:
-    """Drops the lessons that miss every one of their sources."""
+    """Drops the lessons that miss every source on which they could be checked."""
     kept = []
     for lesson in check_sources(run, lessons):
-        if lesson.sources and all(map(_missed, lesson.sources)):
+        if any(map(missed, lesson.sources)) and not _hits(lesson):
             run.drop(lesson, "cover", "tells none of its source failures from the accepted patch")
         else:
             kept.append(lesson)
@@ -41,44 +36,50 @@ def cover(run: Run, lessons: list[Lesson]) -> list[Lesson]:
 
 def check_sources(run: Run, lessons: Sequence[Lesson]) -> list[Lesson]:
     """Fills in `flagged` and `spared`. The judge sees one patch at a time, and is not told which it is."""
+    criteria = [Criterion.of(lesson) for lesson in lessons]
     trials = {
-        (lesson, source, patch): Case.of(replace(failure, model_patch=patch))
-        for lesson in lessons
+        (criterion, source, patch): (Case.of(replace(failure, model_patch=patch)), [criterion])
+        for lesson, criterion in zip(lessons, criteria, strict=True)
         for source, failure in run.failures_behind(lesson)
         if source.flagged is None
         for patch in (failure.model_patch, failure.gold_patch)
         if patch
     }
-    questions = [(case, [Criterion.of(lesson)]) for (lesson, _, _), case in trials.items()]
-    findings = run.check(questions, "Checking lessons on their sources", chunk=1)
+    findings = run.check(list(trials.values()), "Checking lessons on their sources", chunk=1)
     flags = {trial: finding.flagged for trial, (finding,) in zip(trials, findings, strict=True)}
 
-    def checked(lesson: Lesson, source: Source) -> Source:
+    def checked(criterion: Criterion, source: Source) -> Source:
         failure = run.known_failures.get(source.content_hash)
         if not failure or source.flagged is not None:
             return source
-        false_alarm = flags.get((lesson, source, failure.gold_patch))
+        false_alarm = flags.get((criterion, source, failure.gold_patch))
         return source.but(
-            flagged=flags[lesson, source, failure.model_patch],
+            flagged=flags[criterion, source, failure.model_patch],
             spared=None if false_alarm is None else not false_alarm,
         )
 
     return [
-        lesson.but(sources=tuple(checked(lesson, source) for source in lesson.sources)) for lesson in lessons
+        lesson.but(sources=tuple(checked(criterion, source) for source in lesson.sources))
+        for lesson, criterion in zip(lessons, criteria, strict=True)
     ]
+
+
+def checked_rewrites(run: Run, rewrites: Sequence[Rewrite]) -> list[Rewrite]:
+    checked = check_sources(run, [rewrite.new for rewrite in rewrites])
+    return [Rewrite(rewrite.old, new) for rewrite, new in zip(rewrites, checked, strict=True)]
 
 
 def _revise(run: Run, lessons: Sequence[Lesson]) -> list[Rewrite]:
     new_failures = {failure.content_hash for failure in run.failures}
     misses: dict[Lesson, list[tuple[Source, Attempt]]] = {}
     for lesson in lessons:
-        for source, failure in run.failures_behind(lesson):
-            if _missed(source) and source.content_hash in new_failures:
-                misses.setdefault(lesson, []).append((source, failure))
+        behind = run.failures_behind(lesson)
+        if found := [pair for pair in behind if missed(pair[0]) and pair[0].content_hash in new_failures]:
+            misses[lesson] = found[:MISSES_SHOWN]
     reply = replies(run.settings.categories).revision
     requests = [
-        run.request(run.curator_of(lesson), "sharpen", reply, lesson=lesson, misses=missed[:MISSES_SHOWN])
-        for lesson, missed in misses.items()
+        run.request(run.curator_of(lesson), "sharpen", reply, lesson=lesson, misses=found)
+        for lesson, found in misses.items()
     ]
     return [
         Rewrite([lesson], rewritten(outcome.reply.lesson, [lesson]))
@@ -87,9 +88,9 @@ def _revise(run: Run, lessons: Sequence[Lesson]) -> list[Rewrite]:
     ]
 
 
-def _missed(source: Source) -> bool:
+def missed(source: Source) -> bool:
     return source.flagged is False or source.spared is False
 
 
 def _hits(lesson: Lesson) -> int:
-    return sum(bool(source.flagged) and not _missed(source) for source in lesson.sources)
+    return sum(bool(source.flagged) and not missed(source) for source in lesson.sources)

@@ -3,7 +3,7 @@
 from itertools import product
 
 from rubric_miner.mine.replies import lesson_from, replies
-from rubric_miner.mine.run import Run
+from rubric_miner.mine.run import Run, pause_if_unreliable
 from rubric_miner.models import Failure
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.lessons import Dropped, Lesson, Source
@@ -13,17 +13,23 @@ def curate(run: Run) -> list[Lesson]:
     jobs = list(product(run.curators, run.failures))
     reply = replies(run.settings.categories).draft
     requests = [run.request(curator, "curate", reply, failure=failure) for curator, failure in jobs]
+    outcomes = run.consult(requests, "Drafting lessons")
+    errors = [outcome.reason if isinstance(outcome, Failure) else None for outcome in outcomes]
+    for curator in run.curators:
+        pause_if_unreliable([e for e, job in zip(errors, jobs, strict=True) if job[0] is curator], curator)
+
     drafts = []
-    for (curator, failure), outcome in zip(jobs, run.consult(requests, "Drafting lessons"), strict=True):
+    for (curator, failure), outcome in zip(jobs, outcomes, strict=True):
         source = source_of(failure, curator.name)
         if isinstance(outcome, Failure):
-            run.dropped.append(
-                Dropped(stage="curate", reason=f"the call failed: {outcome.reason}", source=source)
-            )
+            # With no source, so that the failure does not count as mined and a later run tries it again.
+            reason = f"the call failed: {outcome.reason} ({curator.name} on {failure.id})"
+            run.dropped.append(Dropped(stage="curate", reason=reason))
         elif outcome.reply.lesson is None:
             run.dropped.append(Dropped(stage="curate", reason="no general lesson here", source=source))
         else:
             drafts.append(lesson_from(outcome.reply.lesson, [source]))
+            run.drafted[curator.name] += 1
     return drafts
 
 

@@ -10,10 +10,14 @@ from rubric_miner.models import Answer
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.lessons import Lesson
 
-# A word counts as code when it has an underscore, an inner capital, a dotted part, brackets or backticks.
 _CODE = re.compile(
-    r"`([\w./]+)(?:\(\))?`|\b(\w+)\(\)"
-    r"|\b(\w*_\w+|\w*[a-z][A-Z]\w*|\w{2,}(?:[./]\w+)*\.[a-z]\w+|\w+(?:/\w+){2,})"
+    r"""`([\w./]+)(?:\(\))?`                          # in backticks
+      | \b(\w+)\(\)                                   # called
+      | \b( \w{2,}(?:[./]\w+)*\.[a-z]\w+              # dotted, or a file's name
+          | \w+(?:/\w+){2,}                           # a folder
+          | \w*_\w+ | \w*[a-z][A-Z]\w* | [A-Z]{3,}[a-z]{2}\w*
+          )""",
+    re.VERBOSE,
 )
 _COMMON_CODE = {
     *dir(builtins),
@@ -25,11 +29,13 @@ _COMMON_CODE = {
 _EXECUTION = re.compile(
     r"(?:^|[.;:] )(?:then )?(?:re-?run|run|execute)\b"
     r"(?! (?:through|down|over)\b|.*\b(?:mentally|by hand|on paper))"
-    r"|\b(?:by running|and run) (?:the|its|all) (?:\w+ )?(?:tests?|suite|script|reproducer)\b",
+    r"|\b(?:by running|and run) (?:the|its|all) (?:\w+ )?(?:tests?|suite|script|reproducer)\b"
+    r"|\brun(?:ning)? (?:pytest|tox|jest|npm|mvn)\b",
     re.IGNORECASE,
 )
 _ANSWER_KEY = re.compile(
-    r"\b(?:accepted|gold|reference|official|ground.truth) (?:patch|fix|solution|diff)\b|\bhidden tests?\b",
+    r"\b(?:accepted|gold|reference|official|passing|ground.truth) (?:patch|fix|solution|diff)\b"
+    r"|\bhidden tests?\b",
     re.IGNORECASE,
 )
 
@@ -71,8 +77,14 @@ def faults_in(run: Run, lesson: Lesson) -> list[str]:
 
 def faults(lesson: Lesson, failures: Sequence[Attempt]) -> list[str]:
     text = "\n".join([lesson.gist, *lesson.check, lesson.exemption])
-    source = "\n".join(f"{f.problem_statement}\n{f.model_patch}\n{f.gold_patch}" for f in failures)
-    code = {"".join(groups) for groups in _CODE.findall(text)} - _COMMON_CODE
+    source = "\n".join(
+        f"{f.problem_statement}\n{f.model_patch}\n{f.gold_patch}\n{f.test_output}" for f in failures
+    )
+    code = {"".join(groups) for groups in _CODE.findall(text)}
+    code |= {
+        part for name in code for part in name.split(".") if _CODE.fullmatch(part) and name not in source
+    }
+    code -= _COMMON_CODE
     projects = {failure.repo.rpartition("/")[2] for failure in failures} - {""}
     return [
         *(f'"{name}" is a name from the source' for name in sorted(code) if _mentions(source, name)),
@@ -86,7 +98,10 @@ def faults(lesson: Lesson, failures: Sequence[Attempt]) -> list[str]:
             for n, step in enumerate(lesson.check, 1)
             if _EXECUTION.search(step)
         ),
-        *(f'the judge never sees the "{key}"' for key in _ANSWER_KEY.findall("\n".join(lesson.check))),
+        *(
+            f'the judge never sees the "{key}"'
+            for key in _ANSWER_KEY.findall(" ".join([*lesson.check, lesson.exemption]))
+        ),
     ]
 
 

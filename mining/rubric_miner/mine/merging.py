@@ -1,6 +1,7 @@
 """Two ways to be rid of repeats: the curator confirms merges, and cosine similarity catches near-copies."""
 
 from rubric_miner.library import deduplicate
+from rubric_miner.mine.coverage import check_sources, checked_rewrites, missed
 from rubric_miner.mine.likeness import firing_patterns, group, meanings
 from rubric_miner.mine.probing import reaches
 from rubric_miner.mine.rewriting import Rewrite, adopt, regroup, vet
@@ -14,9 +15,9 @@ WORTH_COMPARING = 0.60
 def merge(run: Run, lessons: list[Lesson]) -> list[Lesson]:
     # Groups are small, so a lesson with many wordings comes together over several rounds.
     for _ in range(run.settings.rounds):
-        rewrites = vet(run, _proposals(run, lessons))
-        broad_enough = (rewrite for rewrite in rewrites if reaches(rewrite.new, run.settings.floor))
-        lessons = adopt(run, lessons, broad_enough, "merge", "the curator found it the same lesson as others")
+        rewrites = [r for r in vet(run, _proposals(run, lessons)) if reaches(r.new, run.settings.floor)]
+        reason = "the curator found it the same lesson as others"
+        lessons = adopt(run, lessons, _without_setbacks(run, rewrites), "merge", reason)
     return lessons
 
 
@@ -33,9 +34,18 @@ def _proposals(run: Run, lessons: list[Lesson]) -> list[Rewrite]:
     return [rewrite for rewrite in regroup(run, groups, "merge", "Merging") if len(rewrite.old) > 1]
 
 
+def _without_setbacks(run: Run, rewrites: list[Rewrite]) -> list[Rewrite]:
+    """A lesson that is already known to work gives way only to one that misses no source."""
+    proven = [r for r in rewrites if any(source.flagged for lesson in r.old for source in lesson.sources)]
+    holding = [r for r in checked_rewrites(run, proven) if not any(map(missed, r.new.sources))]
+    at_stake = set(map(id, proven))
+    return holding + [rewrite for rewrite in rewrites if id(rewrite) not in at_stake]
+
+
 def dedup(run: Run, lessons: list[Lesson]) -> list[Lesson]:
     kept, dropped = deduplicate(
         lessons, meanings(run, [lesson.gist for lesson in lessons]), run.settings.threshold
     )
     run.dropped += dropped
-    return kept
+    # The sources that a lesson has just taken over were never checked against it.
+    return check_sources(run, kept) if run.settings.broaden else kept

@@ -52,13 +52,15 @@ def _stages(settings: Settings) -> list[Step]:
     if not settings.broaden:
         return [floor, dedup]
     if not settings.merge:
-        return [broaden, floor, sharpen, dedup, cover]
-    return [broaden, floor, merge, sharpen, dedup, cover]
+        return [broaden, floor, sharpen, cover, dedup]
+    return [broaden, floor, merge, sharpen, cover, dedup]
 
 
 def _inherited(run: Run) -> list[Lesson]:
-    """The parent's lessons. They keep their probe results if the probes are the same."""
-    if not run.parent:
+    """The parent's lessons. They keep their probe results if the probes and the judge are the same."""
+    if not (parent := run.parent):
         return []
-    same = [probe.content_hash for probe in run.parent.probes] == [probe.content_hash for probe in run.probes]
-    return [lesson if same else lesson.probed("") for lesson in run.parent.lessons]
+    same_probes = [each.content_hash for each in parent.probes] == [each.content_hash for each in run.probes]
+    if same_probes and parent.manifest.models.get("judge") == run.judge.name:
+        return list(parent.lessons)
+    return [lesson.probed("") for lesson in parent.lessons]

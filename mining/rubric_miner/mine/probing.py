@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from rubric_miner.judge import Question
-from rubric_miner.mine.run import Run
+from rubric_miner.mine.run import Run, pause_if_unreliable
+from rubric_miner.models import Model
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.findings import Case, Criterion, Finding
 from rubric_miner.records.lessons import APPLIES, DOES_NOT_APPLY, UNKNOWN, Dropped, Lesson
@@ -14,7 +15,7 @@ def probe(run: Run, lessons: Sequence[Lesson]) -> list[Lesson]:
     """The lessons in order, each with its probe results."""
     new = [lesson for lesson in lessons if not lesson.probe_results]
     findings = run.check(probe_questions(new, run.probes), "Probing", run.settings.chunk)
-    probed = iter(with_results(new, findings))
+    probed = iter(with_results(new, findings, run.judge))
     return [lesson if lesson.probe_results else next(probed) for lesson in lessons]
 
 
@@ -40,9 +41,12 @@ def probe_questions(lessons: Sequence[Lesson], probes: Sequence[Attempt]) -> lis
     return [(Case.of(probe), situations) for probe in probes]
 
 
-def with_results(lessons: Sequence[Lesson], findings: list[list[Finding]]) -> list[Lesson]:
-    """`findings` has a row for each probe."""
-    return [lesson.probed("".join(_letter(row[n]) for row in findings)) for n, lesson in enumerate(lessons)]
+def with_results(lessons: Sequence[Lesson], findings: list[list[Finding]], judge: Model) -> list[Lesson]:
+    """`findings` has a row for each probe. No lesson is kept or dropped on a few answered cells."""
+    columns = [[row[n] for row in findings] for n in range(len(lessons))]
+    for column in columns:
+        pause_if_unreliable([finding.error for finding in column], judge, most=0.5)
+    return [lesson.probed("".join(map(_letter, each))) for lesson, each in zip(lessons, columns, strict=True)]
 
 
 def _letter(finding: Finding) -> str:

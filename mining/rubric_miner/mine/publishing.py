@@ -53,7 +53,8 @@ def _funnel(run: Run, drafts: list[Lesson], kept: list[Lesson]) -> Funnel:
     mined = {failure.content_hash for failure in run.failures}
     sources = [source for lesson in kept for source in lesson.sources if source.content_hash in mined]
     covered = {source.content_hash for source in sources if source.covered}
-    flagged_only = {source.content_hash for source in sources if source.flagged and source.spared is None}
+    no_accepted_patch = {failure.content_hash for failure in run.failures if not failure.gold_patch}
+    flagged_only = {source.content_hash for source in sources if source.flagged} & no_accepted_patch
 
     def by(curator: str, lessons: list[Lesson]) -> list[Lesson]:
         return [
@@ -64,24 +65,23 @@ def _funnel(run: Run, drafts: list[Lesson], kept: list[Lesson]) -> Funnel:
 
     def yield_of(curator: str) -> CuratorYield:
         rates = [draft.applicability for draft in by(curator, drafts) if draft.applicability is not None]
-        declined = sum(entry.source is not None and entry.source.curator == curator for entry in run.dropped)
         return CuratorYield(
             curator=curator,
             failures=len(run.failures),
-            drafts=len(run.failures) - declined,
+            drafts=run.drafted[curator],
             draft_applicability=fmean(rates) if rates else None,
             kept=len(by(curator, kept)),
-            cost=total_cost(run.curator_costs[curator]),
+            cost=total_cost(run.curator_costs[curator].values()),
         )
 
     curators = tuple(yield_of(curator.name) for curator in run.curators)
     return Funnel(
         failures=len(run.failures),
-        drafts=sum(curator.drafts for curator in curators),
+        drafts=run.drafted.total(),
         stages=tuple(run.stages),
         kept=len(kept),
         covered=len(covered) if run.settings.broaden else None,
-        flagged_only=len(flagged_only - covered) if run.settings.broaden else None,
+        flagged_only=len(flagged_only) if run.settings.broaden else None,
         curators=curators,
-        judge_cost=total_cost(run.judge_costs),
+        judge_cost=total_cost(run.judge_costs.values()),
     )

@@ -1,7 +1,7 @@
 """What the stages of one mining run share: its inputs, and its accounts of lessons and dollars."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,7 +17,7 @@ from rubric_miner.records.findings import Finding
 from rubric_miner.records.funnel import Stage
 from rubric_miner.records.lessons import Dropped, Lesson, Source
 
-MOST_FAILED_CELLS = 0.10
+MOST_FAILED = 0.10
 
 Step = Callable[["Run", list[Lesson]], list[Lesson]]
 
@@ -34,8 +34,10 @@ class Run:
     parent: Library | None = None
     dropped: list[Dropped] = field(default_factory=list)
     stages: list[Stage] = field(default_factory=list)
-    curator_costs: dict[str, list[float | None]] = field(default_factory=lambda: defaultdict(list))
-    judge_costs: list[float | None] = field(default_factory=list)
+    drafted: Counter[str] = field(default_factory=Counter)
+    # By what was asked, since a later stage may be given the same answer again.
+    curator_costs: dict[str, dict[str, float | None]] = field(default_factory=lambda: defaultdict(dict))
+    judge_costs: dict[Hashable, float | None] = field(default_factory=dict)
 
     def apply(self, stage: Step, lessons: list[Lesson]) -> list[Lesson]:
         """Runs a stage, and counts it in the funnel."""
@@ -65,22 +67,23 @@ class Run:
     def consult(self, requests: Sequence[Request[R]], label: str) -> list[Answer[R] | Failure]:
         outcomes = ask(requests, label)
         for request, outcome in zip(requests, outcomes, strict=True):
-            self.curator_costs[request.model.name].append(outcome.cost)
+            self.curator_costs[request.model.name].setdefault(request.key, outcome.cost)
         return outcomes
 
     def check(self, questions: Sequence[Question], label: str, chunk: int) -> list[list[Finding]]:
         findings = check(questions, self.judge, chunk=chunk, label=label)
-        pause_if_unreliable(findings, self.judge)
-        self.judge_costs += (finding.cost for row in findings for finding in row)
+        pause_if_unreliable([finding.error for row in findings for finding in row], self.judge)
+        for (case, criteria), row in zip(questions, findings, strict=True):
+            for criterion, finding in zip(criteria, row, strict=True):
+                self.judge_costs.setdefault((*case.texts.values(), criterion.question), finding.cost)
         return findings
 
 
-def pause_if_unreliable(findings: list[list[Finding]], judge: Model) -> None:
-    errors = [finding.error for row in findings for finding in row if finding.error]
-    cells = sum(map(len, findings))
-    if len(errors) > MOST_FAILED_CELLS * cells:
+def pause_if_unreliable(errors: Sequence[str | None], model: Model, most: float = MOST_FAILED) -> None:
+    """`errors` has an entry for each thing asked. A couple of failures never hold up a small round."""
+    failed = [error for error in errors if error]
+    if len(failed) > max(most * len(errors), 2):
         raise Paused(
-            f"{judge.name} gave no usable answer for {len(errors)} of {cells} cells ({errors[0]}), so "
-            f"nothing was published. Go on with --tries {judge.workspace.tries * 2}, a smaller --chunk or "
-            "another --judge."
+            f"{model.name} gave no usable answer to {len(failed)} of {len(errors)} questions ({failed[0]}), "
+            f"so nothing was published. Go on with --tries {model.workspace.tries * 2}, or another model."
         )

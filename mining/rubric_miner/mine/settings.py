@@ -48,9 +48,11 @@ class Settings:
     """The retrieval model, when not the default."""
 
     def __post_init__(self) -> None:
-        for name in ("floor", "threshold"):
-            if not 0 <= getattr(self, name) <= 1:
-                raise InputError(f"The {name} must be from 0 to 1, not {getattr(self, name)}.")
+        if not (0 <= self.floor <= 1 and 0 < self.threshold <= 1):
+            raise InputError(
+                f"The floor ({self.floor}) must be from 0 to 1, and the threshold ({self.threshold}) above 0 "
+                "and at most 1."
+            )
         for name in ("limit", "chunk", "rounds"):
             if getattr(self, name) is not None and getattr(self, name) < 1:
                 raise InputError(f"The {name} must be at least 1, not {getattr(self, name)}.")
@@ -66,9 +68,9 @@ def read_categories(path: Path) -> dict[str, str]:
         raise InputError(f"Cannot read {path} as UTF-8 text: {error}") from error
     categories = {}
     for number, line in enumerate(lines, 1):
-        name, _, meaning = (part.strip() for part in line.partition(":"))
-        if name and meaning:
+        name, _, meaning = (" ".join(part.split()) for part in line.partition(":"))
+        if name and meaning and name.lower() not in categories:
             categories[name.lower()] = meaning
         elif line.strip():
-            raise InputError(f"{path}, line {number}: write each category as `name: meaning`.")
+            raise InputError(f"{path}, line {number}: write each category once, as `name: meaning`.")
     return categories

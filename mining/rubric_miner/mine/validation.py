@@ -16,6 +16,7 @@ from rubric_miner.models import Model, default_model
 from rubric_miner.pool import DEFAULT_HOLDOUTS, PoolSource
 from rubric_miner.prompts import prompt_hash
 from rubric_miner.records.attempts import Attempt
+from rubric_miner.records.errors import RubricMinerError
 from rubric_miner.records.findings import Case, Criterion, Finding
 from rubric_miner.records.lessons import Lesson
 from rubric_miner.stats import Rate, rate
@@ -66,12 +67,16 @@ def validate(
         criteria = [Criterion.of(lesson) for lesson in library.lessons]
         questions += [(Case.of(attempt), criteria) for attempt in attempts]
     findings = check(questions, model, chunk=chunk, label="Probing")
-    pause_if_unreliable(findings, model)
+    pause_if_unreliable([finding.error for row in findings for finding in row], model)
     probed, graded = findings[: len(attempts)], findings[len(attempts) :]
-    lessons = with_results(library.lessons, probed)
+    lessons = with_results(library.lessons, probed, model)
 
     published = None
     if publish and not model.workspace.dry_run:
+        if not any(reaches(lesson, floor) for lesson in lessons):
+            raise RubricMinerError(
+                f"No lesson of {library.version} reaches the floor, so nothing was published."
+            )
         remember_probes(attempts, model.workspace)
         published = libraries.publish(
             library.name,

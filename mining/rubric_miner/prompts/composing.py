@@ -10,6 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import jinja2
 
@@ -30,15 +31,20 @@ def compose(
     sample: int = 0,
     verify: Callable[[R], None] | None = None,
     prefix_recurs: bool = False,
-    **variables: object,
+    **variables: Any,
 ) -> Request[R]:
     def within(share: float) -> Request[R]:
         page = _Page(share)
         try:
             templates = _templates(prompt, model.workspace.prompts)
             parts = tuple(template.render(variables, page=page).strip() for template in templates)
-        except jinja2.TemplateError as error:
+            if unshown := variables.get("texts", {}).keys() - page.shown.keys():
+                raise jinja2.TemplateError(f"it must `show` the {min(unshown)}")
+        except (jinja2.TemplateError, TypeError, ArithmeticError) as error:
             raise InputError(f"{prompt}.txt: {error}. Its variables are {', '.join(variables)}.") from error
+        shown = [
+            each for name, all_ in page.shown.items() if not name.startswith("example_") for each in all_
+        ]
         return Request(
             model,
             tuple(filter(None, parts)),
@@ -46,8 +52,8 @@ def compose(
             sample=sample,
             verify=verify,
             shorter=lambda: shorter_than(parts, share),
-            left_out=tuple(note for shown in page.shown for note in shown.left_out),
-            source_unseen=any(shown.source_unseen for shown in page.shown),
+            left_out=tuple(note for each in shown for note in each.left_out),
+            source_unseen=any(each.source_unseen for each in shown),
             prefix_recurs=prefix_recurs,
         )
 
@@ -70,14 +76,14 @@ class _Page:
     """Collects what one rendering showed."""
 
     share: float
-    shown: list[Shown] = field(default_factory=list)
+    shown: dict[str, list[Shown]] = field(default_factory=dict)
 
 
 @jinja2.pass_context
 def _show(context: jinja2.runtime.Context, text: str, name: str) -> str:
     page: _Page = context["page"]
     shown = show(name, text, page.share)
-    page.shown.append(shown)
+    page.shown.setdefault(name, []).append(shown)
     notice = (
         f"\nLeft out for length:\n{fence('left_out', '; '.join(shown.left_out))}" if shown.left_out else ""
     )
@@ -86,6 +92,10 @@ def _show(context: jinja2.runtime.Context, text: str, name: str) -> str:
 
 @cache
 def _templates(prompt: str, replacements: Path | None) -> list[jinja2.Template]:
+    known = sorted(path.name for path in Path(__file__).parent.glob("*.txt"))
+    for path in replacements.glob("[!.]*") if replacements else ():
+        if path.name not in known:
+            raise InputError(f"{path} replaces no prompt. The prompts are {', '.join(known)}.")
     jinja = jinja2.Environment(
         loader=jinja2.FunctionLoader(lambda name: _read(name, replacements)),
         undefined=jinja2.StrictUndefined,
@@ -94,7 +104,7 @@ def _templates(prompt: str, replacements: Path | None) -> list[jinja2.Template]:
     )
     jinja.filters.update(show=_show, fence=lambda text, name: fence(name, masked(text)))
     # Divided before rendering, so that no text of a user's can start a part.
-    parts = re.split(r"^=====\n", _read(f"{prompt}.txt", replacements), flags=re.MULTILINE)
+    parts = re.split(r"^=====[ \t]*\n", _read(f"{prompt}.txt", replacements), flags=re.MULTILINE)
     if len(parts) < 2:
         raise jinja2.TemplateError("no line of ===== divides the system message from the user message")
     return [jinja.from_string(part) for part in parts]

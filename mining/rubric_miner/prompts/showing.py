@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import PurePosixPath
 
 from rubric_miner.records.diffs import FileDiff, Kind, split_diff
 from rubric_miner.records.digests import digest
@@ -15,12 +16,14 @@ LOG_LIMIT = 2_000
 
 _MOST_NEEDED_FIRST: tuple[Kind, ...] = ("source", "test", "scratch", "vendored", "generated", "binary")
 
+# What may stand between two lines of a key, in a diff or a string literal. Code between the markers is shown.
+_PEM_GAP = r"""(?:(?:\\[rn]|[\s"'+,-])++)"""
 # Vendors' prefixes only: generic patterns for secrets match ordinary code.
 _SECRET = re.compile(
     r"(?<![\w-])(?:sk-(?:ant|proj|svcacct|admin)-[\w-]{20,}|sk-[A-Za-z0-9]{32,}|gh[pousr]_[A-Za-z0-9]{36,}"
     r"|github_pat_\w{40,}|hf_[A-Za-z0-9]{34,}|xox[abprs]-[\w-]{20,}|AKIA[A-Z0-9]{16}|AIza[\w-]{35})"
-    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:[^-]|-(?!----(?:BEGIN|END)))*+-----END [A-Z ]*PRIVATE KEY-----"
-    r"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:\r?\n[+ -]?[A-Za-z0-9+/=]{16,})+"
+    rf"|-----BEGIN [A-Z ]*PRIVATE KEY-----(?:{_PEM_GAP}(?:[A-Za-z0-9+/=]{{16,}}+|[\w-]+: [\w,-]++))++"
+    rf"(?:(?:{_PEM_GAP}[A-Za-z0-9+/=]++)?{_PEM_GAP}?END [A-Z ]*PRIVATE KEY-----)?"
 )
 _FAILING_NAME = re.compile(r"^(?:FAILED|FAIL|ERROR)\b.*|^.* (?:FAIL|FAILED|ERROR|F|E)$", re.MULTILINE)
 _TRACEBACK = re.compile(
@@ -81,9 +84,18 @@ def _fit_patch(patch: str, limit: int) -> Shown:
             missing[file.kind].append(file)
         room -= len(shown[place])
     left_out = tuple(_describe(kind, files) for kind, files in missing.items())
+    text = "".join(shown)
     # With no source in the patch, whatever is missing may be the work itself.
     no_source = all(file.kind != "source" for file in files)
-    return Shown("".join(shown), left_out, source_unseen="source" in missing or no_source)
+    needed = "source" in missing or no_source or any(_used_by(text, group) for group in missing.values())
+    return Shown(text, left_out, source_unseen=needed)
+
+
+def _used_by(shown: str, missing: list[FileDiff]) -> bool:
+    """Whether shown code names one of a few missing files. In a whole tree, some name always matches."""
+    names = {PurePosixPath(file.path).stem for file in missing if file.kind != "binary" and file.is_new}
+    added = " ".join(re.findall(r"^\+(?!\+\+ ).*", shown, re.MULTILINE))
+    return len(missing) <= 20 and not names.isdisjoint(re.findall(r"\w+", added))
 
 
 def _need(file: FileDiff) -> tuple[int, bool, int]:

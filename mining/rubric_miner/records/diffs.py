@@ -25,7 +25,7 @@ _PATH_LINES = [
     for pattern in (
         r"^\+\+\+ (?!/dev/null)([^\t\r\n]+)",
         r"^--- (?!/dev/null)([^\t\r\n]+)",
-        r"^diff --git (a/([^\r\n]+)) b/\2\r?$",
+        r"^diff --git (a/([^\r\n]{1,1000})) b/\2\r?$",
         r'^diff --git [^\r\n]*? ("?b/[^\r\n]+)',
     )
 ]

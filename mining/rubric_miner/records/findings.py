@@ -1,6 +1,6 @@
 """What is judged, what it is judged on, and what the judge found."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -77,6 +77,11 @@ class Criterion:
         if self.pass_line is None:
             return "yes/no"
         return "axis" if self.axis else "scale"
+
+    @property
+    def question(self) -> Hashable:
+        """Equal for criteria that ask the same, as lessons with one situation do on a probe."""
+        return self if self.levels else (self.applies_when, self.sees)
 
     def shown(self, case: Case) -> dict[str, str]:
         return {name: case.texts[name] for name in self.sees or case.texts}
