@@ -12,7 +12,7 @@ from rubric_miner.scorecard.format import Architecture
 from rubric_miner.scorecard.repository import Repository
 from rubric_miner.scorecard.review import fit_of
 from rubric_miner.scorecard.tracing import trace
-from tests.scorecard.cards import answer
+from tests.scorecard.cards import SCALE, answer, card
 from tests.scripted import diff
 
 FILES = {
@@ -27,6 +27,7 @@ FILES = {
     ),
     ".git/info/exclude": "mine.txt\n",
     "../outside.txt": "PRIVATE",
+    "fix.diff": "PRIVATE",
     "logo.png": "\0PRIVATE",
 }
 
@@ -77,7 +78,10 @@ def test_only_the_repository_s_own_text_can_be_seen(repo):
 def test_a_folder_of_a_checkout_keeps_the_checkout_s_rules(repo):
     Path("repo/shop/more.log").write_text("PRIVATE")
     assert "more.log" not in Repository("repo/shop").files
+    Path("repo/build/more.log").write_text("PRIVATE")
     assert list(Repository("repo/build").files) == ["out.py"]
+    Path("repo/.gitignore").write_text("*\n")
+    assert "out.py" in Repository("repo/build").files
 
 
 def test_a_key_is_masked_whichever_page_is_read(repo):
@@ -192,3 +196,11 @@ def test_an_empty_task_or_folder_is_refused(repo, server):
     for folder, task, message in ((repo, " ", "task is empty"), ("empty", "Go.", "no text files")):
         with pytest.raises(InputError, match=message):
             write_scorecard(folder, task, server.spec)
+
+
+def test_a_low_fit_fails_whatever_else_is_in_doubt(repo, server):
+    axis = {"id": "carts", "levels": ["It is lost.", "It is bent.", "It holds."], "axis": "primary"}
+    path = card(axis, SCALE, inputs=["task", "patch"], architecture={"summary": "Bills rest on carts."})
+    verdict = ScorecardJudge(path, server.spec, repo=repo).grade("Go.", diff("LEVELS 1 0 0 LEVELS 0 .5 .5"))
+    assert (verdict.review.fit, verdict.findings[1].status) == ("Low", "needs a person")
+    assert verdict.outcome == "fail"

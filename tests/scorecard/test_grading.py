@@ -9,7 +9,7 @@ from rubric_miner import InputError, Library
 from rubric_miner.measure import read_log
 from rubric_miner.records.findings import Rating
 from rubric_miner.scorecard import Scorecard, ScorecardJudge, guidance
-from tests.scorecard.cards import SCALE, card, question
+from tests.scorecard.cards import SCALE, answer, card, question
 from tests.scripted import diff
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "scorecards"
@@ -145,3 +145,16 @@ def test_the_shipped_scorecards_run(cli, server, name):
     )
     expected = {"error-handling": "pass, score 0.86", "conventions": "pass, score 1.00"}
     assert ran.out.startswith(f"work: {expected.get(name, 'fail, score 0.00')}")
+
+
+def test_a_violation_at_an_even_chance_misses_its_threshold(server):
+    server.answer = lambda parts, schema: (
+        answer(parts, schema)
+        | {
+            "1": {"applies": 1, "violated": 0.5},
+            "violations": [{"criterion": 1, "reason": "It may scold.", "quote": "Hello", "location": ""}],
+        }
+    )
+    path = card(question("rudeness", threshold=0.5), question("typos"))
+    verdict = ScorecardJudge(path, server.spec).grade_texts(reply="Hello")
+    assert (verdict.findings[0].status, verdict.outcome, verdict.score) == ("violated", "fail", 0)

@@ -8,7 +8,7 @@ from rubric_miner import InputError, Judge
 from rubric_miner.measure import consistency
 from rubric_miner.records.findings import Case
 from rubric_miner.scorecard import ScorecardJudge
-from tests.scorecard.cards import SCALE, Server, card, placing
+from tests.scorecard.cards import SCALE, Server, card, placing, question
 from tests.scripted import diff, fenced, make_pool
 
 REFERRALS = Path("needs-a-person.jsonl")
@@ -112,3 +112,13 @@ def test_the_command_repeats_the_plain_judge(cli, scripted_model):
 def test_one_judge_is_not_compared_with_its_own_answers(server):
     with pytest.raises(InputError, match="named twice"):
         consistency(Judge([server.spec, server.spec]), [Case("a", {"task": "Go.", "patch": diff("pass")})])
+
+
+def test_a_person_who_upholds_an_unsettled_violation_agrees_with_the_judge(cli, server):
+    Path("mail.txt").write_text("BUG rudeness")
+    judging = "--scorecard", card(question("rudeness")), "--judge", server.spec
+    assert "need a person" in cli("judge", *judging, "--text", "reply=mail.txt", "--evidence").err
+    label("fail")
+    for again in ((), judging):
+        (line,) = json.loads(cli("evaluate", REFERRALS, *again, "--json").out)["lines"]
+        assert (line["agreement"]["value"], line["disputes"]) == (1, [])

@@ -49,19 +49,11 @@ def evaluate_labels(path: str | Path, judge: ScorecardJudge | None = None) -> Ca
     labelled = [referral for referral in referrals if referral.passed is not None]
     if not labelled:
         raise InputError(f'No line of {path} has a label yet. Set `label` to "pass", "fail" or a level.')
-    grades = _regraded(labelled, judge) if judge else [(r.expected, r.pass_line) for r in labelled]
+    grades = _regraded(labelled, judge) if judge else [_as_referred(referral) for referral in labelled]
     points = defaultdict(list)
     for referral, grade in zip(labelled, grades, strict=True):
         if grade:
-            points[f"{referral.scorecard}: {referral.criterion}"].append(
-                Point(
-                    case=referral.case,
-                    value=grade[0],
-                    line=grade[1],
-                    judge_passed=grade[0] >= grade[1],
-                    person_passed=bool(referral.passed),
-                )
-            )
+            points[f"{referral.scorecard}: {referral.criterion}"].append(grade)
     return Calibration(
         lines=tuple(_line(*named) for named in points.items()),
         unlabelled=len(referrals) - len(labelled),
@@ -110,19 +102,31 @@ def calibration_tables(result: Calibration) -> Iterator[Block]:
         yield f"Left out: {result.unlabelled} without a label, {result.unscored} unscored."
 
 
-def _regraded(labelled: Sequence[Referral], judge: ScorecardJudge) -> list[tuple[float, float] | None]:
+def _as_referred(referral: Referral) -> Point:
+    return Point(
+        case=referral.case,
+        value=referral.expected,
+        line=referral.pass_line,
+        judge_passed=referral.judge_passed,
+        person_passed=bool(referral.passed),
+    )
+
+
+def _regraded(labelled: Sequence[Referral], judge: ScorecardJudge) -> list[Point | None]:
     known = {(judge.card.name, entry.id) for entry in judge.card.criteria}
     places = [n for n, referral in enumerate(labelled) if (referral.scorecard, referral.criterion) in known]
     if not places:
         raise InputError(
             f"No label is for a criterion of {judge.card.name}. Keep names and ids as you reword."
         )
-    grades: list[tuple[float, float] | None] = [None] * len(labelled)
+    grades: list[Point | None] = [None] * len(labelled)
     verdicts = judge.graded([Case(labelled[n].case, labelled[n].texts) for n in places])
     for place, verdict in zip(places, verdicts, strict=True):
         for finding in verdict.findings:
             if finding.criterion == labelled[place].criterion and not verdict.error:
-                grades[place] = value_of(finding), line_of(finding)
+                grades[place] = _as_referred(labelled[place]).but(
+                    value=value_of(finding), line=line_of(finding), judge_passed=not finding.flagged
+                )
     return grades
 
 

@@ -43,6 +43,11 @@ class Referral(Record):
         return self.label == "pass" if isinstance(self.label, str) else self.label >= self.pass_line
 
     @property
+    def judge_passed(self) -> bool:
+        """A yes/no criterion, which has no confidence, is referred only when the judge flags it."""
+        return self.confidence is not None and self.expected >= self.pass_line
+
+    @property
     def key(self) -> str:
         return digest(self.scorecard, self.criterion, self.title, self.levels, self.texts)
 

@@ -47,7 +47,7 @@ def weigh(verdict: Graded, card: Card) -> Graded:
         for finding in verdict.findings
         if finding.status != "not applicable"
     ]
-    missed = [found for entry, found in pairs if entry.threshold and value_of(found) < entry.threshold]
+    missed = [found for entry, found in pairs if _misses(found, entry.threshold)]
     weights = [entry.weight for entry, _ in pairs]
     if not any(weights) and not missed:
         return verdict.but(reward=None, score=None, error="no criterion with a weight applies")
@@ -65,9 +65,19 @@ def weigh(verdict: Graded, card: Card) -> Graded:
     )
     counted = [found for entry, found in pairs if entry.weight or entry.threshold]
     doubtful = [found for found in counted if found.unsure or found.unsettled]
-    if doubtful and all(found in doubtful for found in missed):
+    surely_low = low and not any(isinstance(found, Rating) and found.axis for found in doubtful)
+    if doubtful and not surely_low and all(found in doubtful for found in missed):
         return verdict.but(outcome="needs a person")
     return verdict.but(outcome="pass" if verdict.clears else "fail")
+
+
+def _misses(finding: Finding, threshold: float | None) -> bool:
+    """At an even chance a yes/no criterion is violated, and so must not pass a threshold of 0.5."""
+    if threshold is None:
+        return False
+    if value_of(finding) == threshold and not isinstance(finding, Rating):
+        return bool(finding.flagged)
+    return value_of(finding) < threshold
 
 
 def line_of(finding: Finding) -> float:
