@@ -13,5 +13,5 @@ parser.add_argument("--labels", nargs="+", default=[])
 try:
     precision = measure.rubric_precision(**vars(parser.parse_args()))
 except RubricMinerError as error:
-    raise SystemExit(str(error)) from None
+    parser.exit(error.exit_code, f"{error}\n")
 print(measure.as_markdown(measure.precision_tables(precision)))

@@ -3,7 +3,6 @@
 python analysis/verdict_diagnosis.py LOG... [--labels REPORT...]
 """
 
-import sys
 from argparse import ArgumentParser
 
 from rubric_miner import RubricMinerError
@@ -17,7 +16,7 @@ parser.add_argument("--labels", nargs="+", default=[])
 try:
     diagnosis = diagnose_verdicts(**vars(parser.parse_args()))
 except RubricMinerError as error:
-    sys.exit(str(error))
+    parser.exit(error.exit_code, f"{error}\n")
 
 rows = [(run.run, *(getattr(run, field) for field in DIAGNOSED.values())) for run in diagnosis.runs]
 print(as_markdown([Table("Verdicts", ("run", *DIAGNOSED), rows), *diagnosis.caveats]))

@@ -1,3 +1,4 @@
+import html
 import json
 import runpy
 import shlex
@@ -5,6 +6,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from markdown_it import MarkdownIt
 
 from rubric_miner import Library, measure
 from tests.measure.judged import shop
@@ -56,3 +58,9 @@ def test_the_studies_run(study, row, monkeypatch, capsys):
     monkeypatch.setattr(sys, "argv", [study, flagging()])
     runpy.run_path(str(Path(__file__).parents[2] / "analysis" / f"{study}.py"))
     assert row in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("sentence", ["# a: b", "- a", "+ a", "12. a", "1) a", "> a", "---", "![a](b) <i>"])
+def test_a_sentence_stays_a_paragraph_in_markdown(sentence):
+    paragraph = MarkdownIt().render(measure.as_markdown([sentence]))
+    assert paragraph == f"<p>{html.escape(sentence)}</p>\n"

@@ -38,3 +38,11 @@ def test_logs_never_replace_the_pool(cli):
     ran = cli("evaluate", "task.jsonl", "--judge", "files:batch", "-o", ".")
     assert ran.code == 2
     assert "would overwrite" in ran.err
+
+
+@pytest.mark.parametrize("name", ["task.jsonl", "evaluation.json"])
+def test_only_an_earlier_evaluation_is_replaced(cli, scripted_model, name):
+    command = ("evaluate", "pool.jsonl", "--judge", scripted_model().spec, "--arm", "task", "-o", "out")
+    assert (cli(*command).code, cli(*command).code) == (0, 0)
+    Path("out", name).write_text('{"mine": 1}')
+    assert (cli(*command).code, Path("out", name).read_text()) == (2, '{"mine": 1}')

@@ -34,7 +34,8 @@ def test_threads_append_whole_lines():
 
 def test_a_finding_by_hand_needs_only_its_status():
     statuses = ["met", "violated", "unsettled", "not applicable", "failed"]
-    (line,) = read_log(saved("run.jsonl", verdict(7, *(found("a", status) for status in statuses))))
+    findings = [found("a", status) for status in statuses]
+    (line,) = read_log(saved("run.jsonl", verdict(7, *findings, reward=None, error="cut off")))
     assert [finding.status for finding in line.findings] == statuses
     assert line.instance_id == "7"
 
@@ -60,6 +61,9 @@ def test_a_file_saved_on_windows_reads_the_same():
         ({"instance_id": "a", "reward": float("nan")}, "reward"),
         ({"instance_id": "a", "reward": 1, "error": "timed out"}, "is unscored"),
         (verdict("a", found("x")) | {"reward": 1}, "cannot have a violation"),
+        ({"instance_id": "a", "score": 1, "error": "timed out"}, "is unscored"),
+        (verdict("a", found("x", "failed")), "is unscored"),
+        (verdict("a", found("x", "unsettled")), "cannot have a violation"),
         (verdict("a", found("x", "broken")), 'needs a "status"'),
         (verdict("a", found("x", applies=True)), 'needs "levels"'),
         (verdict("a", seconds=-1), "seconds"),

@@ -47,3 +47,8 @@ def test_only_final_verdicts_count_and_benchmarks_are_named():
 def test_outcomes_are_needed():
     with pytest.raises(InputError, match="--labels"):
         rubric_precision(saved("agent.jsonl", verdict("a")))
+
+
+def test_a_scorecards_own_criteria_are_not_offered_for_dropping():
+    (run,) = rubric_precision(flagging(category="mail", scorecard="mail")).runs
+    assert (run.categories[0].standing, run.drop_command) == ("no better", None)

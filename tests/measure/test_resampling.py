@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
-from scipy.stats import bootstrap, mannwhitneyu
+from scipy.stats import binomtest, bootstrap, mannwhitneyu
 from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from rubric_miner.measure.resampling import Bootstrap, Scored, auc, best_of_n, brier, mean
@@ -67,3 +67,12 @@ def test_few_tasks_give_no_interval_and_one_label_no_value():
     assert resamples.estimate(mean((task, task % 2) for task in range(9))).low is None
     assert resamples.estimate(auc([Scored(0, True, 1)])).value is None
     assert resamples.estimate(mean([])).value is None
+
+
+def test_tasks_that_all_agree_give_no_certainty():
+    rows = [Scored(task, right, right) for task in range(12) for right in (True, False)]
+    resamples, wilson = Bootstrap(12, 0), binomtest(12, 12).proportion_ci(method="wilson")
+    for perfect in map(resamples.estimate, (auc(rows), best_of_n(rows))):
+        assert (perfect.value, perfect.low, perfect.high) == pytest.approx((1, *wilson))
+    none = resamples.estimate(auc(rows) - auc(rows))
+    assert (none.low, none.value, none.high) == pytest.approx((wilson.low - 1, 0, 1 - wilson.low))

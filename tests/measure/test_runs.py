@@ -66,3 +66,23 @@ def test_real_reports(real_data):
     assert comparison.differences[0].p == pytest.approx(
         binomtest(len(first - second), len(first ^ second)).pvalue
     )
+
+
+def test_a_group_of_runs_is_summed_up(cli):
+    solved = {"none": "a", "one-1": "ab", "one-2": "abcdefg", "one-3": "abc", "one-4": "bcde"}
+    reports = [report(f"{name}.json", won, set("abcdefghij") - set(won)) for name, won in solved.items()]
+    (group,) = compare_runs(reports, groups="one-*").groups
+    assert (group.resolved, group.min, group.median, group.max, group.mean) == ((2, 7, 3, 4), 2, 3.5, 7, 4)
+    wilson = binomtest(4, 10).proportion_ci(method="wilson")
+    assert (group.share.value, group.share.low, group.share.high) == pytest.approx((0.4, *wilson))
+
+    printed = cli("analyze", "runs", *reports, "--group", "none", "--group", "one-*", "--markdown").out
+    assert r"| one-\* | 4 | 2 | 3.5 | 7 | 4.0 | 40% " in printed
+    with pytest.raises(InputError, match="No run's name matches 'two'"):
+        compare_runs(reports, groups=["two"])
+
+
+def test_a_run_names_its_library_judge_and_channel(cli):
+    line = verdict("a", resolved=True, library="shop-v1", judges=["files:j"], channel="location")
+    printed = cli("analyze", "runs", report("floor.json", "a", "b"), saved("agent.jsonl", line), "--markdown")
+    assert "| agent | shop-v1 | files:j | location |" in printed.out

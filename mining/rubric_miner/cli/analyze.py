@@ -54,17 +54,24 @@ def precision(
 
 @app.command()
 def runs(
-    sources: Annotated[list[str], typer.Argument(metavar="RUN...", help="Harness reports or verdict logs.")],
+    sources: Annotated[
+        list[str],
+        typer.Argument(metavar="RUN...", help="Harness reports or verdict logs; - is a log on stdin."),
+    ],
     labels: Labels = None,
     floor: Annotated[str | None, typer.Option(metavar="NAME", help="By default the first run.")] = None,
     total: Annotated[int | None, typer.Option(min=1, help="All tasks, if reports omit failures.")] = None,
+    groups: Annotated[
+        list[str] | None,
+        typer.Option("--group", metavar="PATTERN", help="Sum up the runs so named, as 'seed-*'. Repeatable."),
+    ] = None,
     as_json: AsJson = False,
     markdown: AsMarkdown = False,
 ) -> None:
     """Compare agent runs with a floor, on the tasks that they share."""
     from rubric_miner.measure import compare_runs, comparison_tables
 
-    result = compare_runs(sources, labels or (), floor=floor, total=total)
+    result = compare_runs(sources, labels or (), floor=floor, total=total, groups=groups or ())
     say_result(result, comparison_tables(result), as_json, markdown)
 
 

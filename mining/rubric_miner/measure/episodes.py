@@ -52,8 +52,12 @@ class Run:
     @property
     def library(self) -> str | None:
         """The version that its verdicts name, if they name only one."""
-        named = {line.library for episode in self.episodes for line in episode.lines if line.library}
-        return named.pop() if len(named) == 1 else None
+        return self.named("library")[0] if len(self.named("library")) == 1 else None
+
+    def named(self, field: str) -> list[Any]:
+        """The different values that its lines give."""
+        values = (getattr(line, field) for episode in self.episodes for line in episode.lines)
+        return list(dict.fromkeys(filter(None, values)))
 
 
 def read_runs(sources: Sources, labels: Sources = (), *, or_reports: bool = False) -> list[Run]:
@@ -99,8 +103,7 @@ def _episodes(task: str, lines: list[LogLine]) -> Iterator[Episode]:
     attempts = defaultdict(list)
     for line in lines:
         attempts[line.id].append(line)
-    is_loop = any(line.step is not None or line.patch_hash is not None or not line.id for line in lines)
-    for group in [lines] if is_loop else attempts.values():
+    for group in [lines] if any(line.from_agent for line in lines) else attempts.values():
         yield Episode(task, group, Episode(task, group).last("resolved"))
 
 

@@ -15,13 +15,7 @@ from rubric_miner.measure.resampling import FEWEST_TASKS
 from rubric_miner.measure.results import Contrast, Effect, Evaluation, Row
 from rubric_miner.measure.scoring import Graded, Scorer
 from rubric_miner.models import Model, default_model
-from rubric_miner.pool import (
-    PoolSource,
-    load_attempts,
-    load_pool,
-    refuse_overwriting,
-    refuse_shared_tasks,
-)
+from rubric_miner.pool import PoolSource, load_attempts, load_pool, refuse_shared_tasks
 from rubric_miner.pool.tasks import Task, group_by_task
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
@@ -60,8 +54,7 @@ def evaluate(
         refuse_shared_tasks(labelled + others, seen.source_tasks, f"the failures behind {seen.version}")
         refuse_shared_tasks(labelled + others, seen.probe_tasks, f"the probes of {seen.version}")
     if output:
-        sources = [pool] if unlabelled is None else [pool, unlabelled]
-        refuse_overwriting(sources, *(_log_path(output, arm) for arm in planned))
+        _refuse_overwriting(Path(output), planned)
 
     tasks = sample_tasks(labelled, limit, seed)
     attempts = [attempt for task in tasks for attempt in task.attempts]
@@ -136,7 +129,10 @@ def _conclude(contrasts: Sequence[Contrast], library: Library | None) -> tuple[E
     """Always on the same contrast, so that trying many arms cannot produce a lucky conclusion."""
     gain = next((c.auc for c in contrasts if (c.arm, c.baseline) == (TREATMENT, BASELINE)), None)
     if not library or not gain:
-        return "not tested", f"No library was tested: that takes the arms {BASELINE} and {TREATMENT}."
+        return (
+            "not tested",
+            f"Whether a library helps was not tested: that takes the arms {BASELINE} and {TREATMENT}.",
+        )
     name, unshown = library.version, "can't be shown to change the ranking of patches"
     if gain.low is None or gain.high is None:
         return "not shown", (
@@ -168,6 +164,14 @@ def _caveats(attempts: Sequence[Attempt], runs: Sequence[Graded], sampled: bool)
             yield f"{run.arm.name} leaves out {len(errors)} unscored verdict(s), such as: {errors[0]}."
 
 
+def _refuse_overwriting(folder: Path, arms: Sequence[Arm]) -> None:
+    """Arms have everyday names, such as task.jsonl, so only an earlier evaluation's files are replaced."""
+    marks = {_log_path(folder, arm): f'"run":"{arm.name}"' for arm in arms}
+    for path, mark in (marks | {folder / "evaluation.json": '"contrasts"'}).items():
+        if path.exists() and (text := path.read_text("utf-8", "replace")) and mark not in text:
+            raise InputError(f"The results would overwrite {path}. Name another folder with -o.")
+
+
 def _save(evaluation: Evaluation, runs: Sequence[Graded], folder: Path) -> None:
     labels = {row.id: row.resolved for row in evaluation.rows}
     for run in runs:
@@ -178,5 +182,5 @@ def _save(evaluation: Evaluation, runs: Sequence[Graded], folder: Path) -> None:
         print(evaluation.model_dump_json(), file=file)
 
 
-def _log_path(folder: str | Path, arm: Arm) -> Path:
-    return Path(folder) / f"{arm.name}.jsonl"
+def _log_path(folder: Path, arm: Arm) -> Path:
+    return folder / f"{arm.name}.jsonl"

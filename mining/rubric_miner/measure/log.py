@@ -57,6 +57,9 @@ class LogLine(Verdict):
     findings: tuple[Annotated[SerializeAsAny[Finding], BeforeValidator(_spelled_out)], ...] = ()
     run: str = ""
     """The run or arm; by default the file's name."""
+    scorecard: str | None = None
+    channel: str | None = None
+    """What the agent is told of a verdict."""
     step: int | None = None
     patch_hash: str | None = None
     """Anything that changes when the diff does."""
@@ -76,6 +79,11 @@ class LogLine(Verdict):
     def is_verdict(self) -> bool:
         return self.reward is not None or self.error is not None
 
+    @property
+    def from_agent(self) -> bool:
+        """Whether it is one moment of an agent's loop, rather than about a pool's finished attempt."""
+        return not self.id or self.step is not None or self.patch_hash is not None
+
     @model_validator(mode="before")
     @classmethod
     def _null_is_absent(cls, line: Any) -> Any:
@@ -88,9 +96,12 @@ class LogLine(Verdict):
         has_facts = any(getattr(self, fact) is not None for fact in EPISODE_FACTS)
         if not self.is_verdict and (self.findings or self.score is not None or not has_facts):
             raise ValueError('a verdict needs a "reward", or an "error" if it is unscored')
-        if self.error is not None and self.reward is not None:
-            raise ValueError('a verdict with an "error" is unscored, and has no "reward"')
-        if self.reward == 1 and self.violations:
+        statuses = {finding.status for finding in self.findings}
+        if (self.error is not None or "failed" in statuses) and (self.reward, self.score) != (None, None):
+            raise ValueError(
+                'a verdict with an "error" or a failed finding is unscored, and has no "reward" or "score"'
+            )
+        if self.reward == 1 and statuses & {"violated", "unsettled"}:
             raise ValueError('a verdict with a "reward" of 1 cannot have a violation')
         return self
 

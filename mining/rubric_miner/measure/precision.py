@@ -69,7 +69,7 @@ def _precision(run: Run, episodes: list[Episode]) -> RunPrecision:
     for episode in episodes:
         for finding in episode.verdicts[-1].violations:
             by_category[finding.category or "no category"].append((episode, finding))
-            if is_lesson(finding):
+            if _from_library(episode, finding):
                 by_lesson[finding.criterion].append((episode, finding))
     categories = _ranked(_signal(name, name, flags, base) for name, flags in by_category.items())
     lessons = _ranked(_signal(name, flags[0][1].title, flags, base) for name, flags in by_lesson.items())
@@ -94,13 +94,18 @@ def _precision(run: Run, episodes: list[Episode]) -> RunPrecision:
     )
 
 
+def _from_library(episode: Episode, finding: Finding) -> bool:
+    """A scorecard's own criteria have its name for a category."""
+    return is_lesson(finding) and finding.category != episode.last("scorecard")
+
+
 def _signal(name: str, title: str, flags: Sequence[Flag], base: Rate) -> Signal:
     unresolved = grouped_rate((episode.task, not episode.resolved) for episode, _ in flags)
     return Signal(
         name=name,
         title=title,
         category=flags[0][1].category,
-        from_library=all(is_lesson(finding) for _, finding in flags),
+        from_library=all(_from_library(*flag) for flag in flags),
         flags=len(flags),
         unresolved=unresolved,
         standing=_standing(unresolved, base.count / base.n, len({episode.task for episode, _ in flags})),

@@ -122,6 +122,18 @@ def comparison_tables(comparison: Comparison) -> Iterator[Block]:
         ("run", "resolved", "share", "no result"),
         [(run.run, run.resolved.count, run.resolved, run.no_result) for run in runs],
     )
+    setups = [(run.run, *map(", ".join, (run.libraries, run.judges, run.channels))) for run in runs]
+    if named := [[part or "-" for part in setup] for setup in setups if any(setup[1:])]:
+        yield Table("How each was judged", ("run", "library", "judge", "channel"), named)
+    if comparison.groups:
+        yield Table(
+            f"Resolved in each run of a group, of {comparison.tasks}",
+            ("group", "runs", "min", "median", "max", "mean", "mean share"),
+            [
+                (g.pattern, len(g.runs), g.min, f"{g.median:g}", g.max, f"{g.mean:.1f}", f"{g.share:.0%}")
+                for g in comparison.groups
+            ],
+        )
     if comparison.differences:
         yield Table(
             f"Against the floor, {runs[0].run}",
@@ -149,7 +161,13 @@ def cost_tables(costs: Costs) -> Iterator[Block]:
     curators = [(run.library, curator) for run in costs.runs for curator in run.curators]
     yield Table(
         "Curators' lessons",
-        ("library", "curator", "kept a failure", "drafts' applicability", "kept lessons' applicability"),
+        (
+            "library",
+            "curator",
+            "kept for each failure",
+            "drafts' applicability",
+            "kept lessons' applicability",
+        ),
         [
             (library, c.curator, c.kept_share, f"{c.draft_applicability:.0%}", f"{c.kept_applicability:.0%}")
             for library, c in curators

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rubric_miner.stats import Estimate
+from rubric_miner.stats import Estimate, rate
 
 RESAMPLES = 2000
 # With fewer tasks than this, a bootstrap's interval is far too narrow.
@@ -39,9 +39,12 @@ class Statistic:
     n: int
     tasks: int
     """How many tasks it rests on."""
+    span: tuple[int, int] | None = (0, 1)
+    """Its least and greatest possible values."""
 
     def __sub__(self, other: "Statistic") -> "Statistic":
-        return Statistic(lambda weights: self.of(weights) - other.of(weights), self.n, self.tasks)
+        """Of two that lie between 0 and 1."""
+        return Statistic(lambda weights: self.of(weights) - other.of(weights), self.n, self.tasks, (-1, 1))
 
 
 class Bootstrap:
@@ -60,11 +63,15 @@ class Bootstrap:
                 return Estimate(_tidy(value), None, None, statistic.n)
             values = np.concatenate([statistic.of(block.astype(float)) for block in self._blocks])
         low, high = np.nanpercentile(values, [2.5, 97.5])
+        if statistic.span and _tidy(low) == _tidy(high):
+            # All tasks agree, and no resample can show how many of another kind may have been missed.
+            missed = rate(0, statistic.tasks).high or 0
+            low, high = (value + missed * (end - value) for end in statistic.span)
         return Estimate(_tidy(value), _tidy(low), _tidy(high), statistic.n)
 
 
-def mean(values: Iterable[tuple[int, float]]) -> Statistic:
-    """Of values, each with its task."""
+def mean(values: Iterable[tuple[int, float]], span: tuple[int, int] | None = (0, 1)) -> Statistic:
+    """Of values, each with its task. Amounts, unlike shares, have no span."""
     pairs = list(values)
     tasks, numbers = (
         np.array([task for task, _ in pairs], int),
@@ -75,6 +82,7 @@ def mean(values: Iterable[tuple[int, float]]) -> Statistic:
         lambda weights: weights[:, : len(sums)] @ sums / (weights[:, : len(sums)] @ counts),
         len(pairs),
         len(set(tasks)),
+        span,
     )
 
 
@@ -82,7 +90,7 @@ def grouped_mean(values: Iterable[tuple[str, float | None]]) -> Estimate:
     """Of the known values, each with its task's name, with an interval from resampling those tasks."""
     numbers: dict[str, int] = {}
     known = [(numbers.setdefault(task, len(numbers)), value) for task, value in values if value is not None]
-    return Bootstrap(len(numbers) or 1, seed=0).estimate(mean(known))
+    return Bootstrap(len(numbers) or 1, seed=0).estimate(mean(known, span=None))
 
 
 def auc(rows: Sequence[Scored]) -> Statistic:

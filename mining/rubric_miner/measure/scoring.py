@@ -54,7 +54,7 @@ class Scorer:
                 if is_lesson(finding) and finding.status != "failed"
             ),
             unscored=self._share((self._task[verdict.id], verdict.score is None) for verdict in verdicts),
-            cost=estimate(mean(costs if len(costs) == len(verdicts) else ())),
+            cost=estimate(mean(costs if len(costs) == len(verdicts) else (), span=None)),
             pass_rate=self._pass_rate(graded) if graded.unlabelled else None,
             grades=tuple(map(_grade, verdicts)),
         )
@@ -97,10 +97,10 @@ class Scorer:
         ]
 
     def _share(self, outcomes: Iterable[tuple[int, bool]]) -> Estimate:
-        """Wilson's interval stands in where a bootstrap has none, or claims certainty, as at 0% and 100%."""
+        """Wilson's interval stands in where there are too few tasks for a bootstrap."""
         outcomes = list(outcomes)
         estimate = self._bootstrap.estimate(mean(outcomes))
-        if estimate.low != estimate.high:
+        if estimate.low is not None:
             return estimate
         share = grouped_rate(outcomes)
         return Estimate(share.value, share.low, share.high, share.n)

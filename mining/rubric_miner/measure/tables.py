@@ -26,7 +26,8 @@ def as_markdown(blocks: Iterable[Block]) -> str:
 
 def _markdown(block: Block) -> str:
     if isinstance(block, str):
-        return _escaped(block)
+        # A sentence may open with a user's name for something, which must not open a list.
+        return re.sub(r"^(\d*)([-+.)])", r"\1\\\2", _escaped(block))
     if isinstance(block, Command):
         return "\n".join(f"    {line}" for line in block.text.splitlines())
     head, *rows = (f"| {' | '.join(map(_escaped, row))} |" for row in (block.headers, *block.rows))
@@ -34,4 +35,4 @@ def _markdown(block: Block) -> str:
 
 
 def _escaped(cell: object) -> str:
-    return re.sub(r"([\\`*_\[\]<>|&~$])", r"\\\1", " ".join(str(cell).split()))
+    return re.sub(r"([\\`*_\[\]<>|&~$#])", r"\\\1", " ".join(str(cell).split()))
