@@ -283,3 +283,14 @@ def test_the_policy_lets_no_request_out(browser, site):
     with Loopback(lambda parts, schema: {}) as server:
         assert page.evaluate(refusal, server.spec.partition("@")[2]) == "connect-src"
     page.close()
+
+
+def test_a_grade_that_needs_a_person_is_shown_and_is_no_pass(visit):
+    scale = {"criterion": "tone", "applies": 1, "levels": [0.4, 0.6], "pass_line": 0.5, "gate": 0.5}
+    line = {"id": "mail", "reward": 0, "findings": [scale | {"case": "mail", "method": "stated"}]}
+    written = write_page(history()[0], results=write_lines("log.jsonl", [line]))
+    expect(visit("base-v1/verdict/1", written).locator(".finding")).to_contain_text("needs a person")
+    for shown, rows in (("flagged", 1), ("passed", 0)):
+        expect(visit(f"base-v1/verdicts?verdict={shown}", written).locator(".verdict-row")).to_have_count(
+            rows
+        )

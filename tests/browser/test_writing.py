@@ -15,9 +15,10 @@ from rubric_miner import InputError, browser
 from rubric_miner.browser import versions, write_page
 from rubric_miner.browser.inlining import as_html
 from rubric_miner.library import folders
+from rubric_miner.measure import evaluate
 from tests.browser.shown import data_of, evaluated, history, write_lines
 from tests.library.samples import CALLERS, LESSONS, published
-from tests.scripted import diff
+from tests.scripted import diff, make_pool
 
 FLAG = {"criterion": "task", "status": "violated"}
 STEPS = [
@@ -194,3 +195,9 @@ def test_the_chart_library_is_the_noted_build():
     noted = re.search(r"SHA-256: `(\w+)`", (vendor / "README.md").read_text())[1]
 
     assert hashlib.sha256((vendor / "chart.umd.min.js").read_text("utf-8").encode()).hexdigest() == noted
+
+
+def test_an_arm_that_judged_nothing_does_not_stop_the_page(scripted_model):
+    pool = [row | {"gold_patch": ""} for row in make_pool(2)]
+    evaluate(pool, scripted_model().model, arms=["task", "oracle-written"], output="results")
+    assert write_page(results="results").verdicts == 2

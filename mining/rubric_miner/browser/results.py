@@ -57,7 +57,8 @@ def _files(sources: Sequence[Source], scratch: Path) -> Iterator[Path]:
         elif isinstance(saved := _saved_result(Path(source, "evaluation.json")), Evaluation):
             # By its arms, since the folder may also hold a pool, or the logs of an earlier evaluation.
             yield Path(source, "evaluation.json")
-            yield from filter(Path.exists, (Path(source, f"{arm.name}.jsonl") for arm in saved.arms))
+            logs = (Path(source, f"{arm.name}.jsonl") for arm in saved.arms if arm.grades)
+            yield from filter(Path.exists, logs)
         else:
             raise InputError(f"{Path(source, 'evaluation.json')} is not what `rubric-miner evaluate` writes.")
 
@@ -73,11 +74,9 @@ def _saved_result(file: Path) -> Evaluation | Precision | None:
             try:
                 return kind.model_validate(fields)
             except ValidationError as error:
-                first = error.errors()[0]
                 raise InputError(
-                    f"{file} is not what `evaluate` or `analyze precision --json` writes "
-                    f"({'.'.join(map(str, first['loc']))}: {first['msg']})."
-                ) from None
+                    f"{file} is not what `evaluate` or `analyze precision --json` writes."
+                ) from error
     return None
 
 

@@ -27,7 +27,7 @@ def describe_verdicts(runs: Sequence[Run], attempts: Sequence[Attempt]) -> tuple
         for episode in run.episodes:
             for line in episode.verdicts:
                 # An agent's earlier verdicts were about other patches than the one that it submitted.
-                is_final = line is episode.verdicts[-1] or not _from_agent(line)
+                is_final = line is episode.verdicts[-1] or not line.from_agent
                 judged = _judged(line, by_task[episode.task], len(runs)) if is_final else None
                 verdicts.append(
                     _verdict(line)
@@ -36,19 +36,15 @@ def describe_verdicts(runs: Sequence[Run], attempts: Sequence[Attempt]) -> tuple
                         "task": episode.task,
                         "resolved": episode.resolved if is_final else None,
                         "case": places.setdefault(judged, len(places)) if judged else None,
-                        "from_agent": _from_agent(line),
+                        "from_agent": line.from_agent,
                     }
                 )
     return verdicts, [_case(attempt) for attempt in places]
 
 
-def _from_agent(line: LogLine) -> bool:
-    return not line.id or line.step is not None or line.patch_hash is not None
-
-
 def _judged(line: LogLine, at_task: Sequence[Attempt], runs: int) -> Attempt | None:
     """An agent's loop knows no attempt's id, so its patch is known only if there is one, of one run."""
-    if _from_agent(line):
+    if line.from_agent:
         return at_task[0] if len(at_task) == runs == 1 else None
     return next((attempt for attempt in at_task if attempt.id == line.id), None)
 

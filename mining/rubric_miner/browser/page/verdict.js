@@ -1,6 +1,7 @@
 // One verdict beside the diff that it judged.
 
-const STATUSES = ["violated", "unsettled", "failed", "met", "not applicable"];
+const OPEN = ["violated", "unsettled", "needs a person", "failed"];
+const STATUSES = [...OPEN, "met", "not applicable"];
 
 function verdictView({ version, id }) {
   const verdict = data.verdicts[Number(id) - 1];
@@ -11,7 +12,7 @@ function verdictView({ version, id }) {
   const findings = sortedBy(verdict.findings, (finding) => STATUSES.indexOf(finding.status));
   const shown = (...statuses) => findings.filter((finding) => statuses.includes(finding.status));
   const rows = (some) => list(some, (finding) => findingRow(finding, library, starts.get(finding)));
-  const [open, rest] = [shown("violated", "unsettled", "failed"), shown("met", "not applicable")];
+  const [open, rest] = [shown(...OPEN), shown("met", "not applicable")];
   const judges = verdict.judges.length > 0 && ` Model-labelled by ${verdict.judges.join(", ")}.`;
   return [
     h("a", { href: address(version, "verdicts") }, "← Verdicts"),

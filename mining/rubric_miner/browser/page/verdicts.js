@@ -2,9 +2,8 @@
 
 const violationsOf = (verdict) => verdict.findings.filter((finding) => finding.status === "violated");
 const isScored = (verdict) => verdict.reward != null;
-// A log may give only the reward, with no findings.
-const isFlagged = (verdict) =>
-  isScored(verdict) && (verdict.findings.length ? violationsOf(verdict).length > 0 : verdict.reward < 1);
+// By the reward, since a finding that is unsettled or needs a person is no pass, and a log may list none.
+const isFlagged = (verdict) => isScored(verdict) && verdict.reward < 1;
 const isPassed = (verdict) => isScored(verdict) && !isFlagged(verdict);
 const rankOf = (verdict) => verdict.score ?? verdict.reward;
 const titleOf = (finding) => finding.title ?? texts.get(finding.criterion)?.title ?? finding.criterion;
