@@ -61,6 +61,8 @@ class Loopback:
         self.batches = {}
         self.context = None
         """Tokens to which prompts are silently cut."""
+        self.location = None
+        """Where a redirect leads."""
         self.batches_end = True
         self.batch_fault = lambda: None
         """Names a fault to give after a batch has been accepted."""
@@ -211,6 +213,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(status)
         self.send_header("content-type", "text/plain" if isinstance(body, bytes) else "application/json")
         self.send_header("content-length", str(len(data)))
+        if location := self.server.loopback.location:
+            self.send_header("location", location)
         if status >= 400:
             self.send_header("retry-after-ms", "5")
         self.end_headers()

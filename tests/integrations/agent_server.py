@@ -21,7 +21,7 @@ class AgentServer(Loopback):
         self.calls.append((headers, body))
         if error := self.error(body):
             return error[0], {"error": {"type": "invalid_request_error", "message": error[1]}}
-        turn = sum(message["role"] == "assistant" for message in body["messages"])
+        turn = sum(each.get("role") == "assistant" for each in body.get("messages") or body["input"])
         text, arguments = f"Turn {turn + 1}.", {"command": self.commands[turn]}
         if path.partition("?")[0] == "/v1/messages":
             use = {"type": "tool_use", "id": f"toolu_{turn}", "name": "bash", "input": arguments}
@@ -35,6 +35,19 @@ class AgentServer(Loopback):
                 "usage": {"input_tokens": 1000, "output_tokens": 100},
             }
         function = {"name": "bash", "arguments": json.dumps(arguments)}
+        if path == "/v1/responses":
+            content = [{"type": "output_text", "text": text, "annotations": []}]
+            said = {"type": "message", "id": "msg_1", "role": "assistant", "status": "completed"}
+            called = {"type": "function_call", "id": "fc_1", "call_id": f"call_{turn}", **function}
+            return 200, {
+                "id": "resp_1",
+                "object": "response",
+                "created_at": 0,
+                "model": body["model"],
+                "status": "completed",
+                "output": [said | {"content": content}, called],
+                "usage": {"input_tokens": 1000, "output_tokens": 100, "total_tokens": 1100},
+            }
         call = {"id": f"call_{turn}", "type": "function", "function": function}
         message = {"role": "assistant", "content": text, "tool_calls": [call]}
         if self.text:

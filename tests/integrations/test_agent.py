@@ -1,5 +1,6 @@
 import json
 import os
+import time
 from pathlib import Path
 
 import pytest
@@ -20,12 +21,14 @@ BREAK = "sed -i 's/return 0/return 1  # BUG siblings/' shop/cart.py"
 MEND = "sed -i 's/return .*/return sum(items)/' shop/cart.py"
 
 
-def playing(*commands):
-    def make():
-        turns = enumerate([*commands, SUBMIT], 1)
-        return DeterministicModel(outputs=[make_output(f"Turn {n}.", [{"command": c}]) for n, c in turns])
+class ByTurn(DeterministicModel):
+    def query(self, messages, **settings):
+        return self.config.outputs[sum(message["role"] == "assistant" for message in messages)]
 
-    return make
+
+def playing(*commands):
+    turns = list(enumerate([*commands, SUBMIT], 1))
+    return lambda: ByTurn(outputs=[make_output(f"Turn {n}.", [{"command": c}]) for n, c in turns])
 
 
 def observations(name="shop-1"):
@@ -127,6 +130,26 @@ def test_wrapping_your_own_environment_leaves_its_index_alone(repo, scripted_mod
     result = control.execute({"command": "echo 'x = 1  # BUG extras' > shop/new.py && pytest"})
     assert "Violated" in result["output"] and "shop/new.py" in server.asked[-1][0][-1]
     assert (repo / ".git/index").read_bytes() == index
+
+
+def test_gits_hooks_do_not_run(repo, git, canary, scripted_model):
+    git(repo, "config", "core.hooksPath", "hooks")
+    (repo / "hooks").mkdir()
+    for hook in (repo / "hooks/post-checkout", repo / "hooks/post-index-change"):
+        hook.write_text(f"#!/bin/sh\ntouch {canary}\n")
+        hook.chmod(0o755)
+    control = NeverExecute(LocalEnvironment(cwd=str(repo)), "Fix the total.", Judge(scripted_model().model))
+    assert "Reward" in control.execute({"command": f"git checkout -b fix && {MEND} && pytest"})["output"]
+    assert not canary.exists()
+    git(repo, "checkout", "-b", "by-hand")
+    assert canary.exists()
+
+
+def test_a_key_that_the_agent_reads_from_a_file_is_hidden(repo, tmp_path, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+    (tmp_path / "profile").write_text(f"export OPENAI_API_KEY={KEY}")
+    run_agent([TASK], playing(f"cat {tmp_path}/profile"), "run", repo=repo, arm="noexec")
+    assert observations()[0] == "export OPENAI_API_KEY=[hidden]"
 
 
 def test_the_agent_sees_no_key_and_no_later_commit(repo, git, monkeypatch):
@@ -251,11 +274,70 @@ class TestWithLiteLLM:
         assert ran.code == 0 and "$0.0040" in ran.out
         assert KEY in str(policy.calls[0][0]) and KEY not in Path("run/task/task.traj.json").read_text()
 
+    def test_openais_reasoning_models_get_their_tools_through_the_responses_api(
+        self, agent, agent_server, monkeypatch
+    ):
+        (policy := agent_server(MEND)).host(monkeypatch)
+        errors = [(429, "insufficient_quota"), None, (429, "Slow down")]
+        policy.error = lambda body: errors and errors.pop()
+        options = ("--agent", "openai:gpt-6.2-sol", "--agent-effort", "low", "--arm", "noexec")
+        stopped, resumed = agent(*options), agent(*options)
+        assert "Add credit" in stopped.err and "$0.0060" in resumed.out and len(policy.calls) == 4
+        assert all(body["max_output_tokens"] == 25_000 for _, body in policy.calls)
+
     def test_the_budget_covers_the_agent(self, agent, agent_server):
         policy = agent_server(*["ls"] * 50)
         options = ("--price", "1,10", "--agent-max-tokens", 100, "--max-cost", 0.02)
         assert agent("--agent", policy.spec, "--arm", "noexec", *options).code == 3
         assert 0 < len(policy.calls) * 0.002 <= 0.02 and predictions() == {}
+
+    def test_an_episode_that_outlasts_a_budget_resumes_and_pays_for_no_reply_twice(self, agent, agent_server):
+        policy = agent_server("pwd", "", *["ls"] * 12)
+
+        def edit_by_absolute_path(body):
+            if len(body["messages"]) == 4:
+                folder = json.loads(body["messages"][-1]["content"])["output"].strip()
+                policy.commands[1] = MEND.replace("shop/", f"{folder}/shop/")
+
+        policy.error = edit_by_absolute_path
+        options = ("--price", "0,20", "--agent-max-tokens", 100, "--max-cost", 0.013)
+        runs = [agent("--agent", policy.spec, "--arm", "noexec", *options) for _ in range(3)]
+        assert [ran.code for ran in runs] == [3, 3, 0] and "$0.03" in runs[-1].out
+        assert len(policy.calls) == 15 and "sum(items)" in predictions()["task"]["model_patch"]
+
+    @pytest.mark.parametrize(("provider", "path"), [("openai", "/v1"), ("anthropic", "")])
+    def test_an_own_server_gets_only_its_own_credentials(
+        self, agent, agent_server, monkeypatch, provider, path
+    ):
+        monkeypatch.setenv(f"{provider.upper()}_CUSTOM_HEADERS", f"x-gateway: {KEY}")
+        policy = agent_server()
+        spec = f"{provider}:mine@{policy.url.replace('//', '//me:pw@')}{path}"
+        assert agent("--agent", spec, "--arm", "noexec").code == 0
+        [(headers, body)] = policy.calls
+        assert headers["authorization"] == "Basic bWU6cHc=" and KEY not in str(headers)
+        assert body.get("max_tokens") != 25_000
+
+    def test_a_redirect_does_not_take_the_key_elsewhere(self, agent, agent_server, monkeypatch):
+        policy, elsewhere = agent_server(), agent_server()
+        policy.host(monkeypatch)
+        policy.error, policy.location = lambda body: (307, "Moved"), f"{elsewhere.url}/v1/messages"
+        ran = agent("--agent", "anthropic:claude-haiku-5-5", "--arm", "noexec")
+        assert ran.code == 2 and "redirects" in ran.err and not elsewhere.calls
+
+    @pytest.mark.parametrize("spec", ["anthropic:claude-haiku-5-5", "openai:gpt-4.1"])
+    def test_faults_are_retried_or_stop_the_run_as_for_any_call(self, agent, agent_server, monkeypatch, spec):
+        (policy := agent_server()).host(monkeypatch)
+        errors = [(429, "insufficient_quota"), (500, "Oops"), (429, "Slow down")]
+        policy.error = lambda body: errors and errors.pop()
+        ran = agent("--agent", spec, "--arm", "noexec")
+        assert ran.code == 1 and "Add credit" in ran.err and len(policy.calls) == 3
+
+    def test_each_attempt_that_times_out_counts_against_the_budget(self, agent, agent_server):
+        policy = agent_server()
+        policy.error = lambda body: time.sleep(0.5)
+        options = ("--price", "0,10", "--max-cost", 0.6, "--agent-timeout", 0.2)
+        assert agent("--agent", policy.spec, "--arm", "noexec", *options).code == 3
+        assert len(policy.calls) == 2
 
     def test_a_full_context_ends_the_episode_with_its_patch(self, repo, agent_server):
         policy = agent_server(MEND)

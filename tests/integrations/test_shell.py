@@ -34,6 +34,7 @@ SAFE = [
     "grep -r x \\\n  --include='*.py' .",
     "diff <(sort a) <(git --no-pager show HEAD:a)",
     "git apply <<'P'\n--- a/a\n+++ b/a\nP",
+    'for f in *.py; do [ 1 -lt 2 ] && mv "$f" "${f%.py}${x:-.txt}"; done',
     "LC_ALL=C timeout 5 rg --pretty x",
 ]
 # Each really starts `./run` in bash, which the last test confirms.
@@ -80,8 +81,12 @@ RUNS = [
     "ls() { ./run; }; ls",
     "PATH=.:$PATH cat",
     "for f in a; do ./run; done",
+    "x='$(./run)'; echo ${x@P}",
+    "x='a[$(./run)]'; echo ${x:x}",
+    "x='a[$(./run)]'; [[ $x -eq 1 ]]",
 ]
 UNKNOWN = ["python -c 1", "pytest", "make", "perl -pi -e s/a/b/ a", "sed -f s a", "ls 'open", "ls &&"]
+UNKNOWN += ["echo '[diff]external=./run' >> .git/config", "cp settings ~/.gitconfig"]
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from rubric_miner import InputError, Judge, Model, Paused, Workspace
 from rubric_miner.integrations import JudgeReward, Service, find_diff
+from rubric_miner.models import OutOfCredit
 from tests.integrations.policies import tiny_policy
 from tests.scripted import diff, fenced
 
@@ -87,8 +88,11 @@ def test_chats_columns_and_added_rewards(server):
         JudgeReward(Judge(server.model), task_column="issue")(prompts, completions)
 
 
-def test_an_outage_is_none_and_the_budget_stops_training(server):
+def test_an_outage_is_none_and_a_lack_of_money_stops_training(server):
     server.fault = lambda seen: "quota"
+    with pytest.raises(OutOfCredit):
+        JudgeReward(Judge(server.model))([TASK], [RIGHT])
+    server.route = lambda *request: (500, {})
     assert JudgeReward(Judge(server.model))([TASK] * 2, [RIGHT, ""]) == [None, 0]
     poor = server.with_settings(price=(1, 1), workspace=Workspace(max_cost=0))
     with pytest.raises(Paused):

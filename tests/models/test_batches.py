@@ -8,6 +8,7 @@ import pytest
 
 from rubric_miner.models import Failure, Model, Workspace, ask
 from rubric_miner.models.batch_apis import AnthropicBatches, OpenAIBatches
+from rubric_miner.models.money import Budget
 from rubric_miner.records.errors import Paused, RubricMinerError
 from tests.loopback import KEY
 from tests.models.echo import expected, in_turn, requests, words
@@ -65,11 +66,35 @@ def test_a_batch_whose_receipt_was_lost_is_found_and_not_bought_again(server, ho
     assert sizes(server) == [4]
 
 
+def test_a_batch_out_of_sight_still_counts_against_the_budget(server, hosted):
+    server.batch_fault = lambda: "reset"
+    workspace = Workspace(batch=True, max_cost=0.3)
+    model = Model(hosted, workspace=workspace)
+    with pytest.raises(Paused, match="batch API"):
+        ask(requests(model, 2), "Echo")
+    with pytest.raises(Paused, match="--max-cost"):
+        ask(requests(model, 1, sample=1), "Echo")
+    answers = ask(requests(model, 2), "Echo")
+    assert sizes(server) == [2]
+    assert Budget.of(workspace).spent == pytest.approx(sum(answer.cost for answer in answers))
+
+
+def test_a_proxy_s_page_in_place_of_a_status_or_the_results_is_asked_again(server, hosted):
+    route, asked = server.route, set()
+
+    def junk_at_first(method, path, *rest):
+        first = method == "GET" and path not in asked
+        asked.add(path)
+        return "html" if first else route(method, path, *rest)
+
+    server.route = junk_at_first
+    assert words(ask(requests(batched(hosted), 3), "Echo")) == expected(3) and sizes(server) == [3]
+
+
 _SUBMIT = """
 import logging, sys
 sys.path.append(sys.argv[2])
 from rubric_miner.models import *
-from tests.loopback import KEY
 from tests.models.echo import requests
 logging.basicConfig(level="INFO")
 ask(requests(Model(sys.argv[1], workspace=Workspace(batch=True)), 4), "Echo")

@@ -156,3 +156,16 @@ def test_the_reason_for_a_pause_outlasts_a_later_retry(server):
     server.fault = in_turn("junk", *["429"] * 14)
     with pytest.raises(Paused, match="stays busy"):
         ask(requests(Model(server.spec, concurrency=1), 2), "Echo")
+
+
+def test_a_fault_in_the_check_for_a_cut_does_not_buy_the_reply_again(server):
+    server.fault = in_turn(None, "429", "500")
+    assert words(ask([halving(Model(server.spec), 4096 * 2)], "Echo")) == ["end"]
+    assert [seen.parts[-1].endswith("end") for seen in server.calls] == [True, False, False, False]
+
+
+def test_nothing_is_bought_that_could_not_be_stored(server, hosted):
+    Path("a-file").touch()
+    with pytest.raises(RubricMinerError, match="Cannot use the answer store"):
+        ask(requests(Model(hosted, workspace=Workspace("a-file/state")), 3), "Echo")
+    assert not server.calls

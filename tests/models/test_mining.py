@@ -142,3 +142,19 @@ def test_mine_and_validate_against_a_real_server(cli):
     assert validated.code == 0, validated.err
     assert 0 <= json.loads(validated.out)["mean_applicability"] <= 1
     print(mined.err, mined.out, validated.err, validated.out)
+
+
+def test_a_dry_run_of_one_round_says_so(cli):
+    write_pool("pool.jsonl", make_pool(3))
+    ran = cli("judge", "--attempts", "pool.jsonl", "--judge", "anthropic:claude-haiku-5-5", "--dry-run")
+    assert ran.code == 0 and "next round of calls only" in ran.err
+
+
+def test_one_key_variable_is_not_sent_to_two_servers(cli, scripted_model, monkeypatch):
+    write_pool("pool.jsonl", make_pool())
+    one, other = scripted_model(), scripted_model()
+    monkeypatch.setenv("MINE", "my-own-key")
+    curators = ("--curator", one.spec, "--curator", other.spec, "--curator-key-env", "MINE")
+    ran = cli("mine", "pool.jsonl", "--name", "shop", *curators)
+    assert ran.code == 2 and "one key to the servers of both" in ran.err
+    assert not one.calls and not other.calls

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rubric_miner.models import DryRun, Model, Request, Workspace, ask, estimate, money
 from rubric_miner.models.completion import Usage
 from rubric_miner.records.errors import InputError, Paused
-from tests.models.echo import LONG_PREFIX, Echo, expected, requests, words
+from tests.models.echo import LONG_PREFIX, Echo, expected, in_turn, requests, words
 
 
 def test_prices_of_cached_and_batch_tokens(hosted):
@@ -82,3 +82,23 @@ def test_a_dry_run_estimates_only_what_is_missing_without_a_key(server, hosted, 
 
 def test_an_estimate_without_a_price_says_so():
     assert estimate(requests(Model("openai:unheard-of"), 1), "Echo")[0].cost is None
+
+
+@pytest.mark.parametrize(("fault", "calls"), [("reset", 1), ("html", 1), ("500", 2)])
+def test_a_call_whose_reply_went_missing_counts_against_the_budget(server, hosted, fault, calls):
+    server.fault = in_turn(fault)
+    with suppress(Paused):
+        ask(requests(Model(hosted, workspace=Workspace(max_cost=0.4)), 1), "Echo")
+    assert len(server.calls) == calls
+
+
+def test_a_server_that_charges_is_told_the_cap_that_the_budget_assumes(server):
+    ask(requests(Model(server.spec), 1) + requests(Model(server.spec, price=(1, 1)), 1, sample=1), "Echo")
+    assert {seen.body.get("max_tokens") for seen in server.calls} == {None, 25_000}
+
+
+@pytest.mark.parametrize("cap", [None, "many", 0])
+def test_the_extra_body_cannot_take_the_cap_away(cap):
+    with pytest.raises(InputError, match="token cap"):
+        Model("openai:gpt-6.2-sol", extra_body={"max_completion_tokens": cap})
+    assert Model("openai:gpt-6.2-sol", extra_body={"max_completion_tokens": None, "max_tokens": 7}).cap == 7

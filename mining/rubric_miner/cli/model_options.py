@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
+from urllib.parse import urlsplit
 
 import typer
 
@@ -31,8 +32,8 @@ _RUN_OPTIONS: dict[str, tuple[Any, Any, str | None, str]] = {
 _ROLE_OPTIONS: dict[str, tuple[Any, Any, str | None, str]] = {
     "effort": (str | None, None, "LEVEL", "The {role}'s reasoning effort, such as low or high."),
     "max_tokens": (int | None, None, "N", "Cap on one {role} reply, reasoning included."),
-    "concurrency": (int, 16, "N", "Calls to the {role} at a time."),
-    "timeout": (float, 600.0, "SECONDS", "How long to wait for one {role} reply."),
+    "concurrency": (int | None, None, "N", "Calls to the {role} at a time.  [default: 16]"),
+    "timeout": (float | None, None, "SECONDS", "How long to wait for one {role} reply.  [default: 600]"),
     "key_env": (str | None, None, "VARIABLE", "The environment variable with the {role}'s key."),
     "extra_body": (str | None, None, "JSON", "Fields to add to each {role} request."),
 }
@@ -45,6 +46,7 @@ class Models:
         from rubric_miner.models import Workspace
 
         self._options = options
+        self._key_holders: dict[Role, Model] = {}
         self._prices = dict(map(_price, options["price"] or ()))
         if options["prompts"] and not options["prompts"].is_dir():
             raise InputError(f"--prompts {options['prompts']} is not a folder.")
@@ -58,6 +60,13 @@ class Models:
         spec = spec or default_model("judge" if role == "judge" else "curator")
         model = Model(spec, workspace=self.workspace, **self._settings(role))
         model = replace(model, price=self._price_of(model))
+        if model.key_env and model.url:
+            first = self._key_holders.setdefault(role, model)
+            if urlsplit(first.url).netloc != urlsplit(model.url).netloc:
+                raise InputError(
+                    f"--{role}-key-env would send one key to the servers of both {first.name} and "
+                    f"{model.name}. Name models on one server, or give each its own key_env in Python."
+                )
         preflight(model)
         return model
 
@@ -66,11 +75,8 @@ class Models:
         return replace(curator, **self._settings("judge"))
 
     def _settings(self, role: Role) -> dict[str, Any]:
-        given = {
-            name: value
-            for name, (_, default, *_) in _ROLE_OPTIONS.items()
-            if (value := self._options[f"{role}_{name}"]) != default
-        }
+        values = {name: self._options[f"{role}_{name}"] for name in _ROLE_OPTIONS}
+        given = {name: value for name, value in values.items() if value is not None}
         if "extra_body" in given:
             given["extra_body"] = _json_object(given["extra_body"], f"--{role}-extra-body")
         return given
@@ -141,6 +147,8 @@ def _say_estimates(estimates: Sequence["Estimate"], *, as_json: bool) -> None:
         ),
     )
     say(f"\nAbout {calls:,} call(s), cost {dollars(cost)}. Output is a guess. No call was made.")
+    if len({row.stage for row in estimates}) == 1:
+        note("This is the next round of calls only. Any that depend on its answers will add to it.")
 
 
 def _parameter(name: str, kind: Any, default: Any, placeholder: str | None, text: str) -> inspect.Parameter:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from rubric_miner.judge import Judge
+from rubric_miner.models import OutOfCredit
 from rubric_miner.prompts.showing import show
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.diffs import split_diff
@@ -53,7 +54,7 @@ def grade_rollouts(judge: Judge, tasks: Sequence[str], patches: Sequence[str]) -
     }
     try:
         judged = {int(verdict.id): verdict for verdict in judge.rank_all(list(attempts.values()))}
-    except (InputError, Paused):
+    except (InputError, OutOfCredit, Paused):
         raise
     except RubricMinerError as outage:
         judged = {n: Verdict(id=str(n), error=str(outage)) for n in attempts}

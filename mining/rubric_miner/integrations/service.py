@@ -43,6 +43,8 @@ class Service:
         self._judge = judge
         if judge:
             require_live(judge.models, "A server")
+            for model in judge.models:
+                model.workspace.store.open()
         given = [*libraries] or ([judge.library] if judge and judge.library else [])
         self._libraries = [each if isinstance(each, Library) else Library.load(each) for each in given]
         if not (judge or self._libraries):

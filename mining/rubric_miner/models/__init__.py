@@ -2,6 +2,7 @@
 
 from rubric_miner.models.door import ask, preflight
 from rubric_miner.models.estimates import DryRun, Estimate, estimate
+from rubric_miner.models.faults import OutOfCredit
 from rubric_miner.models.model import Model, default_model
 from rubric_miner.models.request import Answer, Failure, Reply, Request
 from rubric_miner.models.workspace import Workspace
@@ -12,6 +13,7 @@ __all__ = [
     "Estimate",
     "Failure",
     "Model",
+    "OutOfCredit",
     "Reply",
     "Request",
     "Workspace",

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Container
+from functools import partial
 from typing import Any
 
 from rubric_miner.models.endpoint import Endpoint
@@ -41,10 +42,10 @@ class OpenAIBatches:
         if batch.status not in ("completed", "expired", "cancelled"):
             return None
         files = filter(None, (batch.output_file_id, batch.error_file_id))
-        return [line for file_id in files for line in await self._download(file_id)]
+        return [line for file_id in files for line in await self._patiently(partial(self._download, file_id))]
 
     async def _download(self, file_id: str) -> list[Any]:
-        file = await self._patiently(lambda: self._client.files.content(file_id))
+        file = await self._client.files.content(file_id)
         return [json.loads(line) for line in file.content.splitlines() if line.strip()]
 
 

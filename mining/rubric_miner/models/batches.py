@@ -42,6 +42,7 @@ class Batches:
         self._budget = money.Budget.of(model.workspace)
         self._kind = f"batch {digest(model.identity)[:16]}"
         self._following: dict[str, asyncio.Task[None]] = {}
+        self._presumed: dict[str, float] = {}
 
     async def send(self, calls: Sequence[Call], arrived: Arrived) -> Sent:
         fruitless = 0
@@ -109,9 +110,13 @@ class Batches:
 
             def settle(_: object) -> None:
                 del self._following[batch.tag]
-                self._budget.settle(held, sum(costs))
+                if self._store.recall(self._kind, [batch.tag]):
+                    # Out of sight, it may still run, so it counts in full until it is followed again.
+                    self._presumed[batch.tag] = held
+                self._budget.settle(held, self._presumed.get(batch.tag, sum(costs)))
 
             self._note(batch)
+            self._budget.spent -= self._presumed.pop(batch.tag, 0.0)
             self._budget.hold(held)
             self._following[batch.tag] = asyncio.create_task(self._see_through(batch, lines, count))
             self._following[batch.tag].add_done_callback(settle)
@@ -162,7 +167,7 @@ class Batches:
                 reply = money.priced(self._model, reply, batch=True, unreported=worst_case)
                 replies.append((key, int(number), reply))
             else:
-                result.text = self._endpoint.redacted(result.text)
+                result.text = self._endpoint.credentials.redacted(result.text)
                 stop = stop or result.as_stop(self._model)
         self._store.add(replies)
         for *_, reply in replies:

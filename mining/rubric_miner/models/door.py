@@ -8,7 +8,8 @@ from rubric_miner.models import background, money
 from rubric_miner.models.batches import Batches
 from rubric_miner.models.call import Arrived, Backend, Call, Sent
 from rubric_miner.models.completion import Usage
-from rubric_miner.models.endpoint import Endpoint, api_key
+from rubric_miner.models.credentials import Credentials
+from rubric_miner.models.endpoint import Endpoint
 from rubric_miner.models.estimates import DryRun, estimate
 from rubric_miner.models.exchange import Exchange
 from rubric_miner.models.live import Live
@@ -56,7 +57,7 @@ def preflight(model: Model) -> None:
     """Raises InputError now, rather than part-way through a run, for a missing key or price."""
     if model.workspace.offline or model.workspace.dry_run or not model.url:
         return
-    api_key(model)
+    Credentials(model)
     if money.cost(model, Usage()) is None:
         raise InputError(
             f"The price of {model.name} is not known, so --max-cost could not hold. Check its name, or pass "
@@ -105,9 +106,10 @@ def _backend(model: Model) -> Backend:
     workspace = model.workspace
     if model.provider == "files":
         return workspace.shared(model.name, lambda: Exchange(workspace.folder / "exchange" / model.model_id))
+    preflight(model)
+    workspace.store.open()
     if model.provider == "local":
         return workspace.shared(model.name, Local)
-    preflight(model)
 
     def connect() -> Backend:
         if model.hosted:

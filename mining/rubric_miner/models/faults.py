@@ -2,6 +2,8 @@
 
 import random
 import re
+from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 
 from rubric_miner.models.completion import REFUSED, TOO_LONG, Completion
@@ -21,6 +23,18 @@ _NO_CREDIT = re.compile(
 )
 _POLICY = re.compile("invalid_prompt|content_policy|content.filter", re.IGNORECASE)
 _LONGEST_WAIT = 120.0
+# By name, since the SDKs and LiteLLM use different HTTP libraries. The first that matches counts.
+_TRANSPORT_ERRORS = {
+    "ConnectError": UNREACHABLE,
+    "ConnectTimeout": UNREACHABLE,
+    "TimeoutException": TIMED_OUT,
+    "TransportError": BROKEN,
+}
+_NAME_A_KEY = "Your own server gets no key unless an option such as --judge-key-env names its variable."
+
+
+class OutOfCredit(RubricMinerError):
+    """Unlike an outage, this will not pass by itself."""
 
 
 @dataclass(eq=False)
@@ -36,6 +50,16 @@ class HttpFault(Exception):
     def busy(self) -> bool:
         return self.status in (429, 503, 529)
 
+    @property
+    def turned_away(self) -> bool:
+        """Whether the server surely did none of the work."""
+        return self.busy or self.status == UNREACHABLE
+
+    @property
+    def may_be_billed(self) -> bool:
+        """Whether the provider may have finished the call, and only its reply went missing."""
+        return self.status in (TIMED_OUT, BROKEN, 504, 524)
+
     def as_reply(self) -> Completion | None:
         """For an error that is about this one prompt."""
         if self.status == 413 or (self.status in (400, 422, 500) and _OVERFLOW.search(self.text)):
@@ -47,7 +71,7 @@ class HttpFault(Exception):
     def as_stop(self, model: Model) -> RubricMinerError | None:
         """For an error that every call would get, however often it was sent."""
         if self.status == 402 or (self.status in (400, 403, 429) and _NO_CREDIT.search(self.text)):
-            return RubricMinerError(
+            return OutOfCredit(
                 f"{model.name}: the account is out of credit or at its spend limit ({self}). "
                 "Add credit and run the same command again; stored answers are kept."
             )
@@ -90,4 +114,17 @@ class HttpFault(Exception):
         return min(0.125 * 2.0**attempt, 60) * random.uniform(0.75, 1.25)
 
 
-_NAME_A_KEY = "Your own server gets no key unless --curator-key-env or --judge-key-env names its variable."
+def transport_status(error: BaseException | None) -> int | None:
+    """For an error that was caused, however far back, by the connection."""
+    kinds: set[str] = set()
+    while error:
+        kinds.update(kind.__name__ for kind in type(error).__mro__)
+        error = error.__context__
+    return next((status for kind, status in _TRANSPORT_ERRORS.items() if kind in kinds), None)
+
+
+def retry_after(headers: Mapping[str, str]) -> float | None:
+    for header, per_second in (("retry-after-ms", 1000), ("retry-after", 1)):
+        with suppress(KeyError, ValueError):
+            return max(0.0, float(headers[header]) / per_second)
+    return None

@@ -13,7 +13,7 @@ from rubric_miner.models import caching, money, truncation
 from rubric_miner.models.call import Arrived, Call, Sent, unanswered
 from rubric_miner.models.completion import Completion
 from rubric_miner.models.endpoint import Endpoint
-from rubric_miner.models.faults import TIMED_OUT, HttpFault
+from rubric_miner.models.faults import HttpFault
 from rubric_miner.models.request import Request
 from rubric_miner.models.throttle import Throttle
 from rubric_miner.records.errors import RubricMinerError
@@ -83,13 +83,16 @@ class Live:
     async def _persist(
         self, call: Call, breakpoints: caching.Breakpoints, ticket: int, round_: _Round
     ) -> None:
+        reply = None
         for attempt in itertools.count(1):
             async with self._throttle.slot(ticket) as mark:
                 # Another thread or process may have asked the same while this call waited.
                 if round_.error or not unanswered([call]):
                     return
                 try:
-                    reply = await self._checked(call.request, breakpoints, round_)
+                    # A reply in hand is kept while the check for a cut prompt is tried again.
+                    reply = reply or await self._answer(call.request, breakpoints, round_)
+                    reply = await self._checked_for_a_cut(call.request, reply, round_)
                 except HttpFault as fault:
                     wait = fault.wait(self._model, attempt)
                     if fault.busy:
@@ -106,19 +109,23 @@ class Live:
                 round_.arrived(reply)
                 return
 
-    async def _checked(
+    async def _answer(
         self, request: Request[Any], breakpoints: caching.Breakpoints, round_: _Round
     ) -> Completion:
         try:
-            reply = await self._paid(request, breakpoints, round_)
+            return await self._paid(request, breakpoints, round_)
         except HttpFault as fault:
             if not (request.logprobs and fault.status in (400, 403, 422) and "logprobs" in fault.text):
                 raise
-            return await self._checked(replace(request, logprobs=False), breakpoints, round_)
-        if truncation.suspected(request, reply):
-            again = await self._paid(truncation.padded(request), {}, round_)
-            reply = replace(truncation.verdict(reply, again), cost=(reply.cost or 0) + (again.cost or 0))
-        return reply
+            return await self._paid(replace(request, logprobs=False), breakpoints, round_)
+
+    async def _checked_for_a_cut(
+        self, request: Request[Any], reply: Completion, round_: _Round
+    ) -> Completion:
+        if not truncation.suspected(request, reply):
+            return reply
+        again = await self._paid(truncation.padded(request), {}, round_)
+        return replace(truncation.verdict(reply, again), cost=(reply.cost or 0) + (again.cost or 0))
 
     async def _paid(
         self, request: Request[Any], breakpoints: caching.Breakpoints, round_: _Round
@@ -134,8 +141,7 @@ class Live:
             spent = reply.cost or 0.0
             return reply
         except HttpFault as fault:
-            # The provider may well finish, and bill, a call that we stopped waiting for.
-            spent = held if fault.status == TIMED_OUT else 0.0
+            spent = held if fault.may_be_billed else 0.0
             raise
         finally:
             self._budget.settle(held, spent)

@@ -20,6 +20,7 @@ _DEFAULTS = {
     "openai": {"curator": "gpt-6.2-sol", "judge": "gpt-6.1-terra"},
     "anthropic": {"curator": "claude-sonnet-5-6", "judge": "claude-haiku-5-5"},
 }
+_CAPS = ("max_completion_tokens", "max_tokens")
 _FORMS = "openai:NAME, anthropic:NAME, openai:NAME@URL, local:HUB_ID or files:NAME"
 _SPEC = re.compile(
     r"""(?P<provider>openai|anthropic|local|files) : (?P<model>(?:(?!://|@https?:|@\S*[:/]).)+?)
@@ -58,6 +59,10 @@ class Model:
             raise InputError(f"The time-out of {self.name} must be more than 0 seconds.")
         if fixed := sorted(self.extra_body.keys() & {"model", "messages", "stream", "n"}):
             raise InputError(f"The extra body of {self.name} cannot set {', '.join(fixed)}.")
+        if caps := [self.extra_body[name] for name in _CAPS if name in self.extra_body]:
+            kept = [cap for cap in caps if cap is not None]
+            if not (kept and all(isinstance(cap, int) and cap > 0 for cap in kept)):
+                raise InputError(f"The extra body of {self.name} must leave a token cap of 1 or more.")
         if self.price and not all(0 <= dollars < float("inf") for dollars in self.price):
             raise InputError(f"The price of {self.name} must be 0 or more dollars.")
         if self.key_env is not None and not re.fullmatch(r"[A-Z_][A-Z0-9_]*", self.key_env):
@@ -112,8 +117,14 @@ class Model:
     @property
     def cap(self) -> int:
         """The most tokens that a reply may take, reasoning included."""
-        extra = self.extra_body.get("max_completion_tokens") or self.extra_body.get("max_tokens")
-        return int(extra or self.max_tokens or (2_000 if self.provider == "local" else 25_000))
+        caps = [*map(self.extra_body.get, _CAPS), self.max_tokens]
+        return next(filter(None, caps), 2_000 if self.provider == "local" else 25_000)
+
+    @property
+    def sent_cap(self) -> int | None:
+        """A server that charges is always told the cap, or the budget could not hold."""
+        charges = self.hosted or (self.own_server and any(self.price or ()))
+        return self.cap if charges else self.max_tokens
 
     def with_extra_body(self, body: dict[str, Any]) -> dict[str, Any]:
         """The user's fields win, objects merge, and null removes a field."""

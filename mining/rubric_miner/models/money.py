@@ -68,12 +68,13 @@ def priced(model: Model, reply: Completion, *, batch: bool = False, unreported: 
 
 
 def worst_case(request: Request[Any], *, batch: bool = False) -> float:
-    """As if every byte were a token written to the cache, and the reply ran to its cap."""
-    model = request.model
-    if not model.hosted and model.price is None:
-        return 0.0
-    tokens = sum(len(part.encode(errors="replace")) for part in request.parts)
-    tokens += len(json.dumps(request.schema)) + 500
+    size = sum(len(part.encode(errors="replace")) for part in request.parts)
+    return at_most(request.model, size + len(json.dumps(request.schema)), batch=batch)
+
+
+def at_most(model: Model, size: int, *, batch: bool = False) -> float:
+    """As if each of `size` bytes were a token written to the cache, and the reply ran to its cap."""
+    tokens = size + 1_000  # for the provider's own framing
     return cost(model, Usage(tokens, model.cap, cache_write=tokens), batch=batch) or 0.0
 
 

@@ -19,10 +19,10 @@ def body(request: Request[Any], breakpoints: Collection[int] = ()) -> dict[str, 
     blocks: list[dict[str, Any]] = [{"type": "text", "text": part} for part in request.parts]
     system: object = request.parts[0]
     user: object = blocks[1:]
-    settings: dict[str, Any] = {"max_completion_tokens": model.cap if model.hosted else model.max_tokens}
+    settings: dict[str, Any] = {"max_completion_tokens": model.sent_cap}
     if model.own_server:
         # What vLLM, llama.cpp and Ollama all read. Ollama ignores max_completion_tokens.
-        user, settings = "\n\n".join(request.parts[1:]), {"max_tokens": model.max_tokens}
+        user, settings = "\n\n".join(request.parts[1:]), {"max_tokens": model.sent_cap}
     elif model.hosted and _charges_for_cache_writes(model.model_id):
         settings["prompt_cache_options"] = {"mode": "explicit"}
         system = blocks[:1]

@@ -45,6 +45,11 @@ class Store:
         self._lock = threading.Lock()
         self._database: sqlite3.Connection | None = None
 
+    def open(self) -> None:
+        """Raises now if nothing can be written here, rather than once a reply has been paid for."""
+        with self._transaction() as database:
+            database.execute("BEGIN IMMEDIATE")
+
     def replies(self, keys: Iterable[str]) -> dict[str, dict[int, Completion]]:
         found: dict[str, dict[int, Completion]] = {}
         rows = self._select(f"SELECT * FROM replies WHERE key {_AMONG} ORDER BY try", json.dumps(list(keys)))
@@ -136,7 +141,7 @@ class Store:
                     yield self._database
         except _BAD_ROW:
             raise
-        except sqlite3.DatabaseError as error:
+        except (sqlite3.DatabaseError, OSError) as error:
             raise RubricMinerError(f"Cannot use the answer store {self.path}: {error}.") from error
 
     def _connect(self) -> sqlite3.Connection:

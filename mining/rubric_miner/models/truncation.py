@@ -24,7 +24,7 @@ def suspected(request: Request[Any], reply: Completion) -> bool:
 def padded(request: Request[Any]) -> Request[Any]:
     *earlier, last = request.parts
     model = replace(request.model, max_tokens=16)
-    return replace(request, model=model, parts=(*earlier, last + " and so on" * 40))
+    return replace(request, model=model, logprobs=False, parts=(*earlier, last + " and so on" * 40))
 
 
 def verdict(reply: Completion, to_padded: Completion) -> Completion:

@@ -5,12 +5,13 @@ import logging
 import os
 import re
 import shlex
+import shutil
 import subprocess
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import gettempdir
 from typing import Any
 
 from minisweagent import Environment
@@ -27,13 +28,15 @@ _HISTORY = 100
 _QUIET = {"PAGER": "cat", "PIP_PROGRESS_BAR": "off", "TQDM_DISABLE": "1", "PYTHONDONTWRITEBYTECODE": "1"}
 # Secrets, and the variables that would point git back at the user's repository.
 _PRIVATE = re.compile(r"KEY|TOKEN|SECRET|PASSW|CREDENTIAL|_BASE_URL$|^GIT_|^SSH_AUTH|^OLDPWD$")
+NO_HOOKS = """export GIT_CONFIG_PARAMETERS="'core.hooksPath=/dev/null' 'core.fsmonitor='"; """
+"""Goes before a command, since even `git checkout` and `git add` start a repository's hooks."""
 # Stages everything there, and runs a command. Base64 keeps the line endings of its output as they are.
 _ON_A_COPY_OF_THE_INDEX = """
 t=$(mktemp -d) || exit
 trap 'rm -rf "$t"' EXIT
 cp -p "$(git rev-parse --git-path index)" "$t/index"
 export GIT_INDEX_FILE="$t/index"
-git -c core.fsmonitor= add -A --ignore-errors
+git add -A --ignore-errors
 [ $? -le 1 ] && %s >"$t/out" && echo "<base64>" && base64 <"$t/out"
 """
 
@@ -62,7 +65,7 @@ class Diff:
         return f"{git} diff-index --cached -p {options} {self._start}"
 
     def _staged(self, command: str) -> bytes:
-        result = self._shell.execute({"command": _ON_A_COPY_OF_THE_INDEX % command})
+        result = self._shell.execute({"command": NO_HOOKS + _ON_A_COPY_OF_THE_INDEX % command})
         if result["returncode"]:
             raise RubricMinerError(
                 f"git gave no diff: {result['exception_info'] or result['output'].strip()}"
@@ -97,21 +100,19 @@ class Commit:
 
 
 @contextmanager
-def copy_of(commit: Commit, key_variables: Collection[str | None] = ()) -> Iterator[Environment]:
+def copy_of(commit: Commit, place: str, key_variables: Collection[str | None]) -> Iterator[Environment]:
     """It has no remote, and no later commit from which to read the real fix."""
-    with TemporaryDirectory(prefix="rubric-miner-", ignore_cleanup_errors=True) as scratch:
-        folder = Path(scratch)
+    folder = Path(gettempdir(), f"rubric-miner-{place}")
+    shutil.rmtree(folder, ignore_errors=True)  # what a killed run left
+    folder.mkdir(mode=0o700)
+    try:
         _git(folder, "init", "--template=")
-        _git(
-            folder,
-            "fetch",
-            "--no-write-fetch-head",
-            f"--depth={_HISTORY}",
-            commit.repository.as_uri(),
-            commit.name,
-        )
-        _git(folder, "-c", "core.hooksPath=/dev/null", "checkout", "-b", "work", commit.name)
-        yield _Bash(folder, [name for name in os.environ if _PRIVATE.search(name) or name in key_variables])
+        source = commit.repository.as_uri()
+        _git(folder, "fetch", "--no-write-fetch-head", f"--depth={_HISTORY}", source, commit.name)
+        _git(folder, "checkout", "-b", "work", commit.name)
+        yield _Bash(folder, key_variables)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 @contextmanager
@@ -139,20 +140,26 @@ def container_of(instance: Instance) -> Iterator[Environment]:
 class _Bash(LocalEnvironment):
     """Its parent uses `sh`, while commands are classified as bash."""
 
-    def __init__(self, folder: Path, hidden: list[str]) -> None:
+    def __init__(self, folder: Path, key_variables: Collection[str | None]) -> None:
         super().__init__(cwd=str(folder), env=_QUIET, timeout=_SECONDS_A_COMMAND)
+        hidden = [name for name in os.environ if _PRIVATE.search(name) or name in key_variables]
         self._bash = ["env", *(word for name in hidden for word in ("-u", name)), "bash", "-c"]
+        keys = (os.environ[name].strip() for name in hidden if name in key_variables or "API_KEY" in name)
+        self._keys = [key for key in keys if len(key) >= 16]  # a shorter one is a placeholder
 
     def execute(self, action: dict[str, Any], cwd: str = "", *, timeout: int | None = None) -> dict[str, Any]:
         command = f"exec {shlex.join([*self._bash, action['command']])} </dev/null"
-        return super().execute({"command": command}, cwd, timeout=timeout)
+        result = super().execute({"command": command}, cwd, timeout=timeout)
+        for key in self._keys:  # a file such as ~/.bashrc can hold it too
+            result["output"] = result["output"].replace(key, "[hidden]")
+        return result
 
 
 def _git(folder: Path, *arguments: str) -> str:
     variables = {name: value for name, value in os.environ.items() if not name.startswith("GIT_")}
-    ran = subprocess.run(
-        ["git", *arguments], cwd=folder, env=variables, capture_output=True, text=True, errors="replace"
-    )
+    variables["GIT_LFS_SKIP_SMUDGE"] = "1"  # the copy has no remote to download from
+    command = ["git", "-c", "core.hooksPath=/dev/null", *arguments]
+    ran = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True, errors="replace")
     if ran.returncode:
         raise RubricMinerError(f"git: {ran.stderr.strip()}")
     return ran.stdout.strip()

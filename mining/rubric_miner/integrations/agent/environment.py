@@ -5,7 +5,7 @@ from typing import Any
 
 from minisweagent import Environment
 
-from rubric_miner.integrations.agent.checkouts import Diff
+from rubric_miner.integrations.agent.checkouts import NO_HOOKS, Diff
 from rubric_miner.integrations.agent.shell import split_command
 from rubric_miner.integrations.readiness import require_live
 from rubric_miner.judge import Judge, Sheet
@@ -42,7 +42,7 @@ class NeverExecute:
         real, withheld = split_command(str(action["command"]))
         result: dict[str, Any] = {"output": "", "returncode": 0, "exception_info": ""}
         if real:
-            result = self._shell.execute(action | {"command": real}, cwd)
+            result = self._shell.execute(action | {"command": NO_HOOKS + real}, cwd)
         if not withheld:
             return result
         start = withheld.lstrip("&|; \t\n").partition("\n")[0][:80]

@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from rubric_miner.integrations.agent.episode import Episode, Settings
 from rubric_miner.integrations.agent.instances import Instance
+from rubric_miner.integrations.agent.transcript import Transcript
 from rubric_miner.measure.log import write_log
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError
@@ -43,6 +44,10 @@ class RunFolder:
     def trajectory(self, instance: Instance) -> Path:
         return self._path / instance.instance_id / f"{instance.instance_id}.traj.json"
 
+    def transcript(self, instance: Instance) -> Transcript:
+        experiment = digest(_task_of(instance), self._settings.model_dump())
+        return Transcript(self._file(instance, "replies"), experiment)
+
     def episode(self, instance: Instance) -> Episode | None:
         if not (path := self._file(instance)).exists():
             return None
@@ -56,9 +61,10 @@ class RunFolder:
     def keep(self, instance: Instance, episode: Episode) -> None:
         with replacing(self._file(instance)) as file:
             json.dump({"task": _task_of(instance), "episode": episode.model_dump(mode="json")}, file)
+        self._file(instance, "replies").unlink(missing_ok=True)
 
-    def _file(self, instance: Instance) -> Path:
-        return self._state / f"{instance.instance_id}.episode"
+    def _file(self, instance: Instance, kind: str = "episode") -> Path:
+        return self._state / f"{instance.instance_id}.{kind}"
 
     def _claim(self) -> None:
         path = self._state / "settings.json"

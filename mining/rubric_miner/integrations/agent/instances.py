@@ -1,6 +1,7 @@
 """The tasks of a run, under SWE-bench's field names."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 
@@ -52,7 +53,7 @@ def read_instances(source: PoolSource) -> list[Instance]:
     return instances
 
 
-def refuse_repeats(instances: list[Instance]) -> None:
+def refuse_repeats(instances: Sequence[Instance]) -> None:
     for name, count in Counter(each.instance_id.casefold() for each in instances).most_common(1):
         if count > 1:
             raise InputError(

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from pathlib import Path
-from typing import get_args
+from typing import cast, get_args
 
 from minisweagent import Model as AgentModel
 
@@ -13,9 +13,10 @@ from rubric_miner.integrations.agent.checkouts import Commit, container_of, copy
 from rubric_miner.integrations.agent.episode import PROMPT, Arm, Episode, Settings, play
 from rubric_miner.integrations.agent.folder import RunFolder
 from rubric_miner.integrations.agent.instances import Instance, refuse_repeats
+from rubric_miner.integrations.agent.transcript import Resuming
 from rubric_miner.integrations.readiness import require_live
 from rubric_miner.judge import Judge
-from rubric_miner.models import Model
+from rubric_miner.models import Model, OutOfCredit
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError, Paused, RubricMinerError
 from rubric_miner.records.verdicts import Channel
@@ -39,7 +40,7 @@ def run_agent(
     steps: int = 100,
     workers: int = 1,
 ) -> list[Episode]:
-    """Runs mini-swe-agent on a copy of `repo`, or in each instance's image. Finished episodes are kept.
+    """Runs mini-swe-agent on a copy of `repo`, or in each instance's image. A later call resumes it.
 
     `agent` is a model, or a function that makes one of mini-swe-agent's own for each episode.
     """
@@ -49,23 +50,27 @@ def run_agent(
         raise InputError("The arm must be judge, with a judge, or interpreter or noexec, without one.")
     if steps < 1 or workers < 1:
         raise InputError(f"steps and workers must be at least 1, not {steps} and {workers}.")
-    refuse_repeats(list(instances))
+    refuse_repeats(instances)
     if isinstance(agent, str):
         agent = Model.of(agent, judge.models[0].workspace if judge else None)
     models = [*(judge.models if judge else ()), *([agent] if isinstance(agent, Model) else ())]
     require_live(models, "An agent")
-    make_model = _maker(agent) if isinstance(agent, Model) else agent
+    stop = threading.Event()
+    make_model = _maker(agent, stop) if isinstance(agent, Model) else agent
     name = agent.name if isinstance(agent, Model) else make_model().config.model_name
     settings = Settings(
         arm=arm, agent=name, steps=steps, channel=channel, fingerprint=_fingerprint(models, judge)
     )
     commits = {each: Commit.of(each, Path(repo)) for each in instances} if repo is not None else {}
-    folder, stop = RunFolder(Path(output), settings), threading.Event()
+    folder = RunFolder(Path(output), settings)
 
     def episode(instance: Instance) -> Episode:
-        keys = [model.key_variable for model in models]
-        with container_of(instance) if docker else copy_of(commits[instance], keys) as shell:
-            played = play(instance, shell, make_model(), judge, settings, folder.trajectory(instance), stop)
+        keys, transcript = [model.key_variable for model in models], folder.transcript(instance)
+        model = cast(AgentModel, Resuming(make_model(), transcript))
+        with (
+            container_of(instance) if docker else copy_of(commits[instance], transcript.place, keys) as shell
+        ):
+            played = play(instance, shell, model, judge, settings, folder.trajectory(instance), stop)
         folder.keep(instance, played)
         return played
 
@@ -99,25 +104,25 @@ def _play_all(
                 in_a_row += 1
                 if len(instances) > 1:
                     log.warning("%s is unfinished: %s", futures[future], error)
-                if isinstance(error, Paused | InputError) or in_a_row >= _GIVE_UP:
+                if isinstance(error, Paused | InputError | OutOfCredit) or in_a_row >= _GIVE_UP:
                     for other in futures:
                         other.cancel()
     finally:
         stop.set()
         pool.shutdown(cancel_futures=True)
     if errors:
-        left = f"{len(instances) - done} episode(s) are unfinished, and the same command starts them again."
+        left = f"{len(instances) - done} episode(s) are unfinished, and the same command resumes them."
         raise type(errors[0])(f"{errors[0]} {left}")
 
 
-def _maker(model: Model) -> Callable[[], AgentModel]:
+def _maker(model: Model, stop: threading.Event) -> Callable[[], AgentModel]:
     if not model.url:
         raise InputError(f"An agent needs tool calls, which {model.name} lacks. Use openai: or anthropic:.")
     if model.workspace.offline:
-        raise InputError("An agent's replies are not stored, so it cannot run --offline.")
+        raise InputError("An agent needs a live model, so it cannot run --offline.")
     from rubric_miner.integrations.agent.policy import Policy  # LiteLLM takes seconds to import
 
-    return lambda: Policy(model)
+    return lambda: Policy(model, stop)
 
 
 def _fingerprint(models: list[Model], judge: Judge | None) -> str:

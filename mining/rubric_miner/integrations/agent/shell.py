@@ -16,15 +16,19 @@ _BASH = Language(tree_sitter_bash.language())
 _STRUCTURE = frozenset(
     """program list pipeline subshell compound_statement redirected_statement negated_command if_statement
     elif_clause else_clause while_statement do_group command_name command_substitution process_substitution
-    concatenation string raw_string ansi_c_string number simple_expansion expansion variable_name
+    concatenation string raw_string ansi_c_string number simple_expansion variable_name
     special_variable_name file_descriptor herestring_redirect heredoc_start heredoc_end heredoc_content
-    heredoc_body test_command unary_expression binary_expression""".split()  # noqa: SIM905
+    heredoc_body unary_expression binary_expression""".split()  # noqa: SIM905
 )
 _LITERAL = {"word", "number", "string", "string_content", "raw_string", "concatenation", "command_name"}
 # Others, such as PATH or GIT_PAGER, can change what a safe program does.
 _HARMLESS_VARIABLE = re.compile(r"[a-z_][a-z_\d]*|IFS|LANG|LC_\w+|FILES?|DIR")
 # The grammar passes over substitutions in some places, such as backticks in a here-document.
 _SUBSTITUTION = re.compile(r"(?<!\\)(?:\\\\)*(?:`|\$[(\[])")
+# Expansions and comparisons in which bash evaluates a variable's text.
+_EVALUATED = re.compile(r"\$\{(?:!|[^}]*@P|\w+:[^-+=?])|^\[\[.*\s-(?:eq|ne|lt|le|gt|ge)\s", re.DOTALL)
+# Git's settings can name programs for it to start.
+_GIT_SETTINGS = re.compile(r"(?:git/|\.git)config\b")
 _BETWEEN_WORDS = re.compile(rb"(?:[ \t]+(?:\\\n)*)*")
 
 
@@ -79,6 +83,8 @@ def _walk(root: Node) -> Iterator[Node]:
 
 
 def _is_safe(node: Node, source: bytes) -> bool:
+    if node.type in ("command", "file_redirect") and _GIT_SETTINGS.search(_text(node)):
+        return False
     match node.type:
         case "command":
             words = [*node.children_by_field_name("name"), *node.children_by_field_name("argument")]
@@ -86,6 +92,8 @@ def _is_safe(node: Node, source: bytes) -> bool:
             return all(map(_BETWEEN_WORDS.fullmatch, gaps)) and is_safe([_value(word) for word in words])
         case "word":
             return "\n" not in _text(node) and not _SUBSTITUTION.search(_text(node))
+        case "expansion" | "test_command":
+            return not _EVALUATED.search(_text(node))
         case "string_content" | "regex" | "extglob_pattern":
             return not _SUBSTITUTION.search(_text(node))
         case "comment":
