@@ -129,9 +129,7 @@ cli.main()
     out = subprocess.run(
         [sys.executable, "-c", code, "agent", "--help"], capture_output=True, text=True
     ).stdout
-    assert out.split()[:5] == [
-        f"'rubric-miner[{extra}]'" for extra in ("serve", "mcp", "ray", "inspect", "agent")
-    ]
+    assert out.split()[:5] == [f"'.[{extra}]'" for extra in ("serve", "mcp", "ray", "inspect", "agent")]
     assert "--instances" in out
 
 

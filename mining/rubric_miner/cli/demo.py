@@ -14,7 +14,7 @@ def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]")] = Path("rubric-miner-demo"),
     as_json: AsJson = False,
 ) -> None:
-    """Mine the example pool from recorded answers, then retrieve for one task. Needs no key."""
+    """Mine the example pool from recorded answers, with no key."""
     from rubric_miner.mine import demo as example
     from rubric_miner.pool import load_pool
 
@@ -32,5 +32,7 @@ def demo(
     say_funnel(library)
     say(f'\nThe top lessons for a patch on "{attempt.problem_statement.splitlines()[0]}":')
     say_table(["score", "lesson"], [(f"{hit.score:.2f}", hit.lesson.title) for hit in hits])
-    say("\nFor a live run, set OPENAI_API_KEY or ANTHROPIC_API_KEY, then:")
+    say("\nTo see every lesson:")
+    say(f"  rubric-miner browse {shlex.quote(str(folder / example.LIBRARIES / library.version))}")
+    say("For a live run, set OPENAI_API_KEY or ANTHROPIC_API_KEY, then:")
     say(f"  rubric-miner mine {shlex.quote(str(pool))} --name live --probe-count {example.PROBES}")

@@ -51,7 +51,7 @@ def evaluate(
     *,
     models: Models,
 ) -> None:
-    """Find out whether a library helps a judge, or where a scorecard disagrees with people's labels."""
+    """Find out whether a library helps, or a scorecard fits labels."""
     from rubric_miner import measure
     from rubric_miner.scorecard import ScorecardJudge, holds_referrals
 

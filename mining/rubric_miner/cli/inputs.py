@@ -31,5 +31,5 @@ def read_attempts(
     # A diff may touch a file in any encoding, and a few unreadable bytes do not change what it is about.
     text, diff = read_text(task, "replace"), read_text(patch, "replace") if patch else ""
     if not text.strip():
-        raise InputError(f"The task in {task} is empty.")
+        raise InputError(f"The task in {task} is empty. Put the issue's text there.")
     return [Attempt(id=patch or task, instance_id="", problem_statement=text, model_patch=diff)]

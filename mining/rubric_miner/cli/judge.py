@@ -37,9 +37,7 @@ def judge(
         bool | None,
         typer.Option(help="Ask whether the patch resolves the task. On, except with a scorecard."),
     ] = None,
-    written_criteria: Annotated[
-        bool | None, typer.Option(help="Write three criteria from the task. On, except with a scorecard.")
-    ] = None,
+    written_criteria: Annotated[bool, typer.Option(help="Also write three criteria from the task.")] = False,
     scorecard: ScorecardFile = None,
     texts: Texts = None,
     checks: ChecksFile = None,
@@ -62,7 +60,7 @@ def judge(
     *,
     models: Models,
 ) -> None:
-    """Grade patches on their task and a library's lessons, or any text on a scorecard."""
+    """Grade patches on lessons, or any text on a scorecard."""
     from rubric_miner.judge import examples_from
     from rubric_miner.scorecard import Graded, ScorecardJudge, refer
 

@@ -43,7 +43,7 @@ def mine(
     *,
     models: Models,
 ) -> None:
-    """Turn a pool's failed patches into the next version of a library."""
+    """Turn a pool's failed patches into a library's next version."""
     from rubric_miner import mine as mining
     from rubric_miner.library import Library
 
@@ -76,8 +76,11 @@ def mine(
     )
     if as_json:
         say_json({"version": library.version, "path": library.path, "funnel": library.manifest.funnel})
-    else:
-        say_funnel(library)
+        return
+    say_funnel(library)
+    say("\nApplicability on the probes that chose the lessons is optimistic. Measure it on fresh ones:")
+    say(f"  rubric-miner probes build OTHER_POOL -o fresh.jsonl --exclude {library.version}")
+    say(f"  rubric-miner validate {library.version} --probes fresh.jsonl --judge MODEL")
 
 
 def say_funnel(library: "Library") -> None:
@@ -94,10 +97,14 @@ def say_funnel(library: "Library") -> None:
     stages += [(stage.name, stage.entered, stage.left) for stage in funnel.stages]
     say_table(["stage", "in", "out", "fewer"], [(*stage, stage[1] - stage[2]) for stage in stages])
     say()
-    if funnel.covered is not None:
+    if funnel.covered is not None and funnel.flagged_only:
+        say(f"Failures flagged: {rate(funnel.covered + funnel.flagged_only, funnel.failures)}")
+        say(
+            f"Of these, {funnel.covered} are covered, and {funnel.flagged_only} have no accepted patch to "
+            "check against. `pool import --tasks` adds such patches."
+        )
+    elif funnel.covered is not None:
         say(f"Failures covered: {rate(funnel.covered, funnel.failures)}")
-    if funnel.flagged_only:
-        say(f"Also flagged, with no accepted patch to check against: {funnel.flagged_only}")
     say_table(
         ["curator", "failures", "drafts", "drafts' applicability", "kept", "cost", "per kept lesson"],
         [
@@ -114,6 +121,3 @@ def say_funnel(library: "Library") -> None:
         ],
     )
     say(f"Cost of probing and coverage checks: {dollars(funnel.judge_cost)}")
-    say("\nApplicability on the probes that chose the lessons is optimistic. Measure it on fresh ones:")
-    say(f"  rubric-miner probes build OTHER_POOL -o fresh.jsonl --exclude {library.version}")
-    say(f"  rubric-miner validate {library.version} --probes fresh.jsonl --judge MODEL")

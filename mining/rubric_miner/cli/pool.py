@@ -138,3 +138,5 @@ def _say_left_out(left_out: dict[str, int]) -> None:
     if left_out:
         say()
         say_table(["left out", "rows"], left_out.items())
+    if "repeat" in left_out:
+        say("A repeat is a patch that was read more than once; one copy of it is kept.")

@@ -15,6 +15,7 @@ import numpy as np
 
 from rubric_miner.embedding.exact import Vectors
 from rubric_miner.records.errors import InputError, RubricMinerError
+from rubric_miner.records.progress import Tally
 
 log = logging.getLogger(__name__)
 
@@ -24,6 +25,7 @@ RETRIEVAL_MODEL = "sentence-transformers/all-MiniLM-L6-v2"
 # The same weights as RETRIEVAL_MODEL, in a form that runs without importing torch.
 _ONNX_REPO, _ONNX_REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"
 _MINILM_TOKENS = 256
+_SLOW_BATCH = 100
 
 _loading = Lock()
 
@@ -77,8 +79,12 @@ class OnnxMiniLM:
 
     def encode(self, texts: list[str], max_tokens: int | None) -> Vectors:
         limit = min(max_tokens or _MINILM_TOKENS, _MINILM_TOKENS)
+        vectors, tally = [], Tally("Embedding texts", len(texts))
         with ThreadPoolExecutor(os.cpu_count()) as cores:
-            return np.stack(list(cores.map(lambda text: self._encode(text, limit), texts)))
+            for vector in cores.map(lambda text: self._encode(text, limit), texts):
+                vectors.append(vector)
+                tally.advance()
+        return np.stack(vectors)
 
     def _encode(self, text: str, limit: int) -> Vectors:
         words = text.split(maxsplit=limit)[
@@ -113,6 +119,7 @@ def _onnx_file(name: str) -> str:
 
 class SentenceTransformer:
     def __init__(self, model: str) -> None:
+        log.info("Loading the embedding model %s.", model)
         with _quiet():
             from sentence_transformers import SentenceTransformer as load
             from transformers.utils.logging import disable_progress_bar, set_verbosity_error
@@ -137,6 +144,8 @@ class SentenceTransformer:
         with self._encoding:
             if self._limit < float("inf"):
                 self._model.max_seq_length = min(max_tokens or self._limit, self._limit)
+            if len(texts) >= _SLOW_BATCH:
+                log.info("Embedding %d texts.", len(texts))
             return np.asarray(self._model.encode(texts, show_progress_bar=False), np.float32)
 
 

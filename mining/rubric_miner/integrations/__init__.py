@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from rubric_miner.records.errors import InputError
+from rubric_miner.records.errors import missing_extra
 
 if TYPE_CHECKING:
     from rubric_miner.integrations.agent.environment import NeverExecute as NeverExecute
@@ -47,6 +47,4 @@ def __getattr__(name: str) -> object:
     try:
         return getattr(import_module(f"{__name__}.{module}"), name)
     except ModuleNotFoundError as error:
-        raise InputError(
-            f"This needs the {extra} extra ({error}). Install it: pip install 'rubric-miner[{extra}]'"
-        ) from error
+        raise missing_extra(extra, error.name) from error

@@ -95,7 +95,7 @@ def read_text(source: str | Path, errors: str = "strict") -> str:
         content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
         text = content.decode("utf-8-sig", errors)
     except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {source}: {error.strerror}. Give the path of a file.") from error
     except UnicodeDecodeError as error:
         raise InputError(f"{source} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
     if "\0" in text[:4]:

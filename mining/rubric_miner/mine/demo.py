@@ -9,7 +9,7 @@ from rubric_miner.records.errors import InputError
 from rubric_miner.records.files import shipped
 
 EXAMPLE = shipped("examples") / "demo"
-POOL, RECORDING = "pool.jsonl", "answers.jsonl"
+POOL, RECORDING, LIBRARIES = "pool.jsonl", "answers.jsonl", "libraries"
 PROBES = 16
 
 
@@ -23,7 +23,7 @@ def demo(folder: Path) -> Library:
         copy.write_bytes(content)
     workspace = Workspace(folder / ".rubric-miner", offline=True)
     workspace.store.load(folder / RECORDING)
-    return mine_example(folder / POOL, workspace, folder / "libraries")
+    return mine_example(folder / POOL, workspace, folder / LIBRARIES)
 
 
 def mine_example(pool: Path, workspace: Workspace, root: Path) -> Library:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from rubric_miner.models import money
 from rubric_miner.models.call import Arrived, Call, Sent, unanswered
-from rubric_miner.records.errors import InputError
+from rubric_miner.records.errors import InputError, missing_extra
 
 if TYPE_CHECKING:
     from rubric_miner.models.generation import Generator
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 class Local:
     def __init__(self) -> None:
         if not find_spec("llguidance"):
-            raise InputError("local: models need an extra. Run: pip install 'rubric-miner[local]'")
+            raise missing_extra("local", "llguidance")
         self._generator: Generator | None = None
         self._lock = threading.Lock()
 

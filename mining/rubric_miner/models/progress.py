@@ -1,13 +1,14 @@
-"""Calls, tokens and cost so far: a bar on a terminal, and one line at the end."""
+"""Calls, tokens and cost so far: a bar on a terminal or else a note now and then, and a line at the end."""
 
 import logging
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 
 from rubric_miner.models.call import Arrived
 from rubric_miner.models.completion import Completion
+from rubric_miner.records.progress import Tally
 
 log = logging.getLogger(__name__)
 
@@ -26,35 +27,42 @@ class Progress:
 
     @contextmanager
     def round(self, calls: int) -> Iterator[Arrived]:
+        if not (self._shown and calls):
+            yield self._count
+            return
         with ExitStack() as stack:
-            if not (self._shown and calls and sys.stderr.isatty() and _terminal.acquire(blocking=False)):
-                yield self._count
-                return
-            stack.callback(_terminal.release)
-            from rich import progress
-            from rich.console import Console
-
-            bar = progress.Progress(
-                progress.TextColumn("{task.description}", markup=False),
-                progress.BarColumn(20),
-                progress.MofNCompleteColumn(),
-                progress.TextColumn("{task.fields[tally]!s}"),
-                progress.TimeRemainingColumn(),
-                console=Console(stderr=True),
-                transient=True,
-                redirect_stdout=False,
-            )
-            task = stack.enter_context(bar).add_task(self._label, total=calls, tally=self)
+            if sys.stderr.isatty() and _terminal.acquire(blocking=False):
+                stack.callback(_terminal.release)
+                advance = self._bar(calls, stack)
+            else:
+                advance = Tally(self._label, calls).advance
 
             def arrived(reply: Completion) -> None:
                 self._count(reply)
-                bar.advance(task)
+                advance()
 
             yield arrived
 
     def report(self) -> None:
         if self._shown and self._calls:
             log.info("%s: %d call(s), %s", self._label, self._calls, self)
+
+    def _bar(self, calls: int, stack: ExitStack) -> Callable[[], None]:
+        from rich import progress
+        from rich.console import Console
+
+        bar = progress.Progress(
+            progress.TextColumn("{task.description}", markup=False),
+            progress.BarColumn(20),
+            progress.MofNCompleteColumn(),
+            progress.TextColumn("{task.fields[tally]!s}"),
+            progress.TimeRemainingColumn(),
+            console=Console(stderr=True),
+            transient=True,
+            redirect_stdout=False,
+        )
+        task = stack.enter_context(bar).add_task(self._label, total=calls, tally=self)
+        return lambda: bar.advance(task)
 
     def _count(self, reply: Completion) -> None:
         self._calls += 1

@@ -17,3 +17,10 @@ class Paused(RubricMinerError):
     """The work waits for answers or for budget. Nothing is lost, and the same call continues it."""
 
     exit_code = 3
+
+
+def missing_extra(extra: str, module: str | None) -> InputError:
+    return InputError(
+        f"This needs the {extra} extra, since {module} is not installed. Add it from your git URL, with "
+        f"pip install 'rubric-miner[{extra}] @ git+URL', or in a clone, with pip install '.[{extra}]'"
+    )

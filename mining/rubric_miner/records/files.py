@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
+from rubric_miner.records.errors import InputError
+
 _PACKAGE = Path(__file__).parent.parent
 
 
@@ -18,10 +20,16 @@ def shipped(folder: str) -> Path:
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Opens a text file that takes the place of `path` only once it is written whole."""
-    path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex}")
     try:
-        with draft.open("w", encoding="utf-8", newline="") as file:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        file = draft.open("w", encoding="utf-8", newline="")
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        raise InputError(
+            f"Cannot write {path}: {path.parent} is not a folder that you can write to. Name another place."
+        ) from error
+    try:
+        with file:
             yield file
         draft.replace(path)
     finally:

@@ -10,6 +10,7 @@ from rubric_miner.pool.reading.recognise import Role, recognise, rows_within
 from rubric_miner.pool.reading.rows import BadRow, Rows, UnknownRow
 from rubric_miner.pool.reading.sources import PoolSource, local_path, tables_of
 from rubric_miner.records.errors import InputError
+from rubric_miner.records.progress import Tally
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +23,7 @@ class Reader:
         self.skip_bad = skip_bad
         self.ignored = ignored
         self.bad_rows: list[str] = []
+        self._tally = Tally("Reading rows")
 
     def entries(self, source: PoolSource, role: Role) -> Iterator[Entry]:
         in_folder = bool((path := local_path(source)) and path.is_dir())
@@ -57,6 +59,7 @@ class Reader:
                 yield outer
                 continue
             for row in rows_within(outer, self.columns):
+                self._tally.advance()
                 try:
                     yield from list(recognise(row, role, self.columns))
                 except BadRow as bad_row:

@@ -36,7 +36,7 @@ def tables_of(source: PoolSource, known: Collection[str], ignored: Path | None =
     """The rows of each file in a source. `known` holds the column names that mark a CSV header."""
     if path := local_path(source):
         if not path.exists():
-            raise InputError(f"{path}: no such file or folder.")
+            raise InputError(f"{path}: no such file or folder. Check the path.")
         for file in _data_files(path, ignored) if path.is_dir() else [path]:
             yield _file_rows(file, known)
     elif isinstance(source, str) and source == "-":
