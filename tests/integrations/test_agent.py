@@ -45,7 +45,8 @@ def predictions():
 def test_the_judge_arm_edits_for_real_and_never_runs_code(repo, canary, library, scripted_model):
     server = scripted_model()
     script = playing(CHECK, f"{BREAK} && {CHECK}", f"cat shop/cart.py | {CHECK}", MEND, CHECK)
-    run_agent([TASK], script, "run", repo=repo, judge=Judge(server.model, library=library))
+    judge = Judge(server.model, library=library, written_criteria=True)
+    run_agent([TASK], script, "run", repo=repo, judge=judge)
 
     empty, broken, again, _, mended = observations()
     assert not canary.exists()
@@ -53,7 +54,7 @@ def test_the_judge_arm_edits_for_real_and_never_runs_code(repo, canary, library,
     assert "first part of this command ran" in broken and "Violated: Update every sibling" in broken
     assert "Violated: Update every sibling" in again and "It returns a constant" not in again
     assert mended.endswith("Reward: 1.00")
-    assert server.stages() == {"criteria": 1, "grade": 2}
+    assert server.stages() == {"grade": 2}
     assert "+    return sum(items)" in predictions()["shop-1"]["model_patch"]
 
     *verdicts, totals = read_log("run/verdicts.jsonl")
