@@ -82,6 +82,7 @@ def test_judge_prints_verdicts_or_only_what_an_agent_may_see(cli, scripted_model
     Path("task.txt").write_text("The total is wrong.")
     Path("fix.diff").write_text(diff("return 7  # BUG emptiness"))
     command = ("judge", "--task", "task.txt", "--patch", "fix.diff", "--judge", scripted_model().spec)
+    command += ("--written-criteria",)
 
     assert "It returns a constant." in cli(*command).out
     assert json.loads(cli(*command, "--json").out)["reward"] == 0.75

@@ -54,7 +54,7 @@ def test_the_judge_arm_edits_for_real_and_never_runs_code(repo, canary, library,
     assert "first part of this command ran" in broken and "Violated: Update every sibling" in broken
     assert "Violated: Update every sibling" in again and "It returns a constant" not in again
     assert mended.endswith("Reward: 1.00")
-    assert server.stages() == {"grade": 2}
+    assert server.stages() == {"criteria": 1, "grade": 2}
     assert "+    return sum(items)" in predictions()["shop-1"]["model_patch"]
 
     *verdicts, totals = read_log("run/verdicts.jsonl")

@@ -50,10 +50,10 @@ def test_a_few_tasks_prove_nothing_however_large_the_gain():
 def test_every_arms_requests_are_a_judges_and_go_out_in_one_pause():
     library, model = shop(), Model("files:judge")
     for switches in (
-        {"written_criteria": False},
-        {"library": library, "written_criteria": False, "task_criterion": False},
-        {"library": library, "written_criteria": False},
+        {},
+        {"library": library, "task_criterion": False},
         {"library": library},
+        {"library": library, "written_criteria": True},
     ):
         with pytest.raises(Paused):
             Judge(model, k=3, **switches).grade_all(SMALL)

@@ -103,8 +103,8 @@ def test_the_command_repeats_the_plain_judge(cli, scripted_model):
     Path("pool.jsonl").write_text("\n".join(map(json.dumps, make_pool(2))))
     arguments = "analyze", "consistency", "--attempts", "pool.jsonl", "--judge", model.spec
     (judge,) = json.loads(cli(*arguments, "--json").out)["judges"]
-    assert (judge["flips"]["count"], judge["flips"]["n"], judge["lean"]) == (0, 16, None)
-    assert model.stages() == {"criteria": 2, "grade": 6}
+    assert (judge["flips"]["count"], judge["flips"]["n"], judge["lean"]) == (0, 4, None)
+    assert model.stages() == {"grade": 6}
     assert "near a boundary" in cli(*arguments).out
     assert cli(*arguments, "--repeats", "1").code == 2
 

@@ -36,8 +36,9 @@ class Sheet:
 
 
 class Judge:
-    """Grades on the task criterion, three criteria written from the task, and a library's top `k` lessons.
+    """Grades on the task criterion and a library's top `k` lessons.
 
+    `written_criteria` adds three criteria that are written from the task's text.
     `binary` makes a call for each criterion. Several models or `samples` are averaged. With `evidence`, a
     violation needs a real quote. `repo` lets a location name a file that the diff does not touch.
     `criteria` are your own, for every patch.
@@ -50,7 +51,7 @@ class Judge:
         library: Library | str | None = None,
         k: int = 12,
         task_criterion: bool = True,
-        written_criteria: bool = True,
+        written_criteria: bool = False,
         criteria: Sequence[Criterion] = (),
         binary: bool = False,
         samples: int = 1,

@@ -38,7 +38,7 @@ class ScorecardJudge(Judge):
         self.scorecard = scorecard if isinstance(scorecard, Scorecard) else Scorecard.load(scorecard)
         self.card = self.scorecard.card
         self.texts = dict(texts or {})
-        options = {"task_criterion": False, "written_criteria": False} | options
+        options = {"task_criterion": False} | options
         if probabilities not in get_args(Method):
             raise InputError(f"probabilities is one of {', '.join(get_args(Method))}, not {probabilities!r}.")
         if probabilities == "sampled" and options.get("samples", 1) == 1:
