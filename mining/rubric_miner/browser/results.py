@@ -11,11 +11,11 @@ from pydantic import ValidationError
 
 from rubric_miner.browser.reports import Data, as_data
 from rubric_miner.browser.verdicts import describe_verdicts
-from rubric_miner.library import read_text
 from rubric_miner.measure import Evaluation, Precision, evaluation_tables, precision_tables, rubric_precision
 from rubric_miner.measure.episodes import Source, read_runs
 from rubric_miner.pool import PoolSource, load_attempts
 from rubric_miner.records.errors import InputError
+from rubric_miner.records.files import read_text
 
 log = logging.getLogger(__name__)
 

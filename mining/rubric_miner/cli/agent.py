@@ -44,7 +44,7 @@ def agent(
     """
     from rubric_miner.integrations import Instance, read_instances, run_agent
     from rubric_miner.judge import Judge
-    from rubric_miner.library import read_text
+    from rubric_miner.records.files import read_text
 
     if bool(task) == bool(instances):
         raise InputError("Give either --task FILE or --instances FILE.")

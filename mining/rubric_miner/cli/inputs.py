@@ -25,8 +25,8 @@ def read_attempts(
         raise InputError("Give either --task FILE and --patch FILE, or --attempts FILE.")
     if task == patch == "-":
         raise InputError("Only one of --task and --patch can be stdin.")
-    from rubric_miner.library import read_text
     from rubric_miner.records.attempts import Attempt
+    from rubric_miner.records.files import read_text
 
     # A diff may touch a file in any encoding, and a few unreadable bytes do not change what it is about.
     text, diff = read_text(task, "replace"), read_text(patch, "replace") if patch else ""

@@ -1,7 +1,7 @@
 """`rubric-miner mine`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -47,8 +47,8 @@ def mine(
     from rubric_miner import mine as mining
     from rubric_miner.library import Library
 
-    curators = [models.get("curator", spec) for spec in curator or [None]]
-    given = {
+    curators = [models.get("curator", spec) for spec in curator or ()] or [models.get("curator", None)]
+    given: dict[str, Any] = {
         "holdouts": holdouts and tuple(holdouts),
         "categories": categories and mining.read_categories(categories),
         "chunk": chunk,

@@ -50,8 +50,7 @@ def write(
     models: Models,
 ) -> None:
     """Explore a repository, and write a scorecard for the architectural fit of patches for a task."""
-    from rubric_miner.library import read_text
-    from rubric_miner.records.files import replacing
+    from rubric_miner.records.files import read_text, replacing
     from rubric_miner.scorecard import lint_source, write_scorecard
     from rubric_miner.scorecard.source import Source
 
@@ -128,7 +127,7 @@ def read_cases(
     judge: "Judge", task: str | None, patch: str | None, attempts: str | None, named: list[str] | None
 ) -> "list[Case]":
     """A case for each attempt, or for each file given as the work that the scorecard grades."""
-    from rubric_miner.library import read_text
+    from rubric_miner.records.files import read_text
     from rubric_miner.records.findings import Case
     from rubric_miner.scorecard import ScorecardJudge
 

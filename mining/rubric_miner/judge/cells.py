@@ -12,6 +12,10 @@ from rubric_miner.records.digests import digest
 from rubric_miner.records.findings import Case, Criterion, Finding
 
 
+def read_cell(case: Case, criterion: Criterion, cell: str) -> Finding:
+    return finding(case, criterion, **from_json(cell))
+
+
 class Cells:
     def __init__(self, model: Model, *settings: object) -> None:
         self._store = model.workspace.store
@@ -19,14 +23,11 @@ class Cells:
         self._new: dict[str, str] = {}
         self._situation_key = cache(lambda *situation: digest(situation)[:20])
 
-    def recall(self, case: Case, criteria: Sequence[Criterion]) -> dict[Criterion, Finding]:
+    def recall(self, case: Case, criteria: Sequence[Criterion]) -> dict[Criterion, str]:
+        """The stored cells, for `read_cell`."""
         keys = self._keys(case, criteria)
         stored = self._store.recall("cell", keys.values())
-        return {
-            criterion: finding(case, criterion, **from_json(stored[key]))
-            for criterion, key in keys.items()
-            if key in stored
-        }
+        return {criterion: stored[key] for criterion, key in keys.items() if key in stored}
 
     def add(self, case: Case, found: dict[Criterion, Finding]) -> None:
         for criterion, key in self._keys(case, found).items():

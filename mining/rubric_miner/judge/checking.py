@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
 
 from rubric_miner.judge.calls import Call, finding
-from rubric_miner.judge.cells import Cells
+from rubric_miner.judge.cells import Cells, read_cell
 from rubric_miner.models import Model, ask
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import Case, Criterion, Example, Finding
@@ -14,7 +15,12 @@ DEFAULT_CHUNK = 48
 Question = tuple[Case, Sequence[Criterion]]
 
 
-def check(
+def check(questions: Sequence[Question], model: Model, **options: Any) -> list[list[Finding]]:
+    """All of `check_each` at once."""
+    return list(check_each(questions, model, **options))
+
+
+def check_each(
     questions: Sequence[Question],
     model: Model,
     *,
@@ -23,28 +29,38 @@ def check(
     examples: Sequence[Example] = (),
     recurs: bool = False,
     label: str = "Judging",
-) -> list[list[Finding]]:
+) -> Iterator[list[Finding]]:
     """A finding for each criterion of each case, in order, from calls of at most `chunk` criteria.
 
-    `recurs` says that the same task and criteria will come again with other patches.
+    Every call is made first, and findings are then built a case at a time, since all of a large run's
+    would fill the memory. `recurs` says that the same task and criteria will come again with other patches.
     """
     if chunk < 1:
         raise InputError(f"A call needs at least 1 criterion, not {chunk}.")
     cells = Cells(model, chunk, sample)
-    distinct = [(case, _distinct(criteria)) for case, criteria in questions]
-    found = [cells.recall(case, criteria) | _by_code(case, criteria) for case, criteria in distinct]
-    calls = [
-        (known, Call(case, part))
-        for (case, criteria), known in zip(distinct, found, strict=True)
-        for part in _chunks((criterion for criterion in criteria if criterion not in known), chunk)
-    ]
-    requests = [call.request(model, sample=sample, examples=examples, recurs=recurs) for _, call in calls]
-    for (known, call), outcome in zip(calls, ask(requests, label), strict=True):
-        answered = dict(zip(call.criteria, call.findings(outcome), strict=True))
-        cells.add(call.case, answered)
-        known.update(answered)
+    plans = [_Plan(case, criteria, cells, chunk) for case, criteria in questions]
+    calls = (call for plan in plans for call in plan.calls)
+    requests = [call.request(model, sample=sample, examples=examples, recurs=recurs) for call in calls]
+    outcomes = iter(ask(requests, label))
+    for plan, (case, criteria) in zip(plans, questions, strict=True):
+        known = plan.by_code | {each: read_cell(case, each, cell) for each, cell in plan.stored.items()}
+        for call in plan.calls:
+            answered = dict(zip(call.criteria, call.findings(next(outcomes)), strict=True))
+            cells.add(case, answered)
+            known.update(answered)
+        yield _for_each(criteria, known)
     cells.save()
-    return [_for_each(criteria, known) for (_, criteria), known in zip(questions, found, strict=True)]
+
+
+class _Plan:
+    """How each distinct criterion of a case gets its answer."""
+
+    def __init__(self, case: Case, criteria: Sequence[Criterion], cells: Cells, chunk: int) -> None:
+        distinct = _distinct(criteria)
+        self.stored = cells.recall(case, distinct)
+        self.by_code = _by_code(case, distinct)
+        to_ask = (each for each in distinct if not each.decide and each not in self.stored)
+        self.calls = [Call(case, part) for part in _chunks(to_ask, chunk)]
 
 
 def _distinct(criteria: Iterable[Criterion]) -> list[Criterion]:

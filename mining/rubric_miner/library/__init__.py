@@ -12,7 +12,7 @@ from rubric_miner.library.markdown import to_markdown
 if TYPE_CHECKING:
     from rubric_miner.library.changes import dedup_library, drop_lessons, merge_libraries
     from rubric_miner.library.dedup import absorb, deduplicate
-    from rubric_miner.library.exchange import export_library, import_library, read_text
+    from rubric_miner.library.exchange import export_library, import_library
     from rubric_miner.library.history import (
         Difference,
         Story,
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 _LAZY = {
     "changes": ("dedup_library", "drop_lessons", "merge_libraries"),
     "dedup": ("absorb", "deduplicate"),
-    "exchange": ("export_library", "import_library", "read_text"),
+    "exchange": ("export_library", "import_library"),
     "history": ("Difference", "Story", "diff_libraries", "lesson_story", "lineage", "parent_of"),
     "publishing": ("publish",),
     "retrieval": ("Hit", "as_prompt"),
@@ -55,7 +55,6 @@ __all__ = [
     "merge_libraries",
     "parent_of",
     "publish",
-    "read_text",
     "readable_libraries",
     "to_markdown",
 ]

@@ -2,7 +2,6 @@
 
 import json
 import logging
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal
@@ -15,8 +14,8 @@ from rubric_miner.library.folders import ROOT
 from rubric_miner.library.library import LESSON_ID, Library, lesson_row, readable_libraries
 from rubric_miner.library.markdown import from_markdown, to_markdown
 from rubric_miner.library.publishing import model_name, publish
-from rubric_miner.records.errors import InputError
-from rubric_miner.records.files import replacing
+from rubric_miner.records.errors import InputError, first_fault
+from rubric_miner.records.files import read_text, replacing
 from rubric_miner.records.lessons import Dropped, Lesson, Wording
 
 log = logging.getLogger(__name__)
@@ -89,20 +88,6 @@ def import_library(
     )
 
 
-def read_text(source: str | Path, errors: str = "strict") -> str:
-    """A file or `-`, without a byte order mark and with LF line endings."""
-    try:
-        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
-        text = content.decode("utf-8-sig", errors)
-    except OSError as error:
-        raise InputError(f"Cannot read {source}: {error.strerror}. Give the path of a file.") from error
-    except UnicodeDecodeError as error:
-        raise InputError(f"{source} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
-    if "\0" in text[:4]:
-        raise InputError(f"{source} is not UTF-8 text. Save it as UTF-8.")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
-
-
 def _read(source: str | Path) -> list[tuple[str, Lesson]]:
     """Each lesson with the id that the file gives it, which an edit has made stale."""
     text, suffix = read_text(source), Path(source).suffix.lower()
@@ -114,9 +99,8 @@ def _read(source: str | Path) -> list[tuple[str, Lesson]]:
         try:
             rows.append((str(row.get("id") or ""), Lesson.model_validate(row)))
         except ValidationError as error:
-            fault = error.errors()[0]
             raise InputError(
-                f"{source}, line {number}: {'.'.join(map(str, fault['loc']))}: {fault['msg']}. "
+                f"{source}, line {number}: {first_fault(error)}. "
                 f"A lesson needs {', '.join(Wording.model_fields)}, where check is a list of steps."
             ) from error
     if not rows:

@@ -7,9 +7,8 @@ from typing import Annotated, Any, Self
 from filelock import FileLock
 from pydantic import BeforeValidator, ConfigDict, Field, SerializeAsAny, ValidationError, model_validator
 
-from rubric_miner.library import read_text
-from rubric_miner.records.errors import InputError
-from rubric_miner.records.files import replacing
+from rubric_miner.records.errors import InputError, first_fault
+from rubric_miner.records.files import read_text, replacing
 from rubric_miner.records.findings import Finding, Rating
 from rubric_miner.records.verdicts import Verdict
 
@@ -120,11 +119,8 @@ def read_log(source: str | Path) -> list[LogLine]:
             try:
                 lines.append(LogLine.model_validate_json(text))
             except ValidationError as error:
-                first = error.errors()[0]
-                field = ".".join(map(str, first["loc"]))
-                problem = f"{field}: " * bool(field) + first["msg"].removeprefix("Value error, ")
                 raise InputError(
-                    f"{source}, line {number} is no line of a verdict log ({problem})."
+                    f"{source}, line {number} is no line of a verdict log ({first_fault(error)})."
                 ) from None
     if not lines:
         raise InputError(f"{source} holds no verdicts. `rubric-miner judge --json` writes some.")

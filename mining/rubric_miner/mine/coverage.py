@@ -45,8 +45,8 @@ def check_sources(run: Run, lessons: Sequence[Lesson]) -> list[Lesson]:
         for patch in (failure.model_patch, failure.gold_patch)
         if patch
     }
-    findings = run.check(list(trials.values()), "Checking lessons on their sources", chunk=1)
-    flags = {trial: finding.flagged for trial, (finding,) in zip(trials, findings, strict=True)}
+    marks = run.check(list(trials.values()), "Checking lessons on their sources", chunk=1)
+    flags = {trial: mark.flagged for trial, (mark,) in zip(trials, marks, strict=True)}
 
     def checked(criterion: Criterion, source: Source) -> Source:
         failure = run.known_failures.get(source.content_hash)

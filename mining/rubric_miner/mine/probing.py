@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from rubric_miner.judge import Question
-from rubric_miner.mine.run import Run, pause_if_unreliable
+from rubric_miner.mine.run import Mark, Run, pause_if_unreliable
 from rubric_miner.models import Model
 from rubric_miner.records.attempts import Attempt
-from rubric_miner.records.findings import Case, Criterion, Finding
+from rubric_miner.records.findings import Case, Criterion
 from rubric_miner.records.lessons import APPLIES, DOES_NOT_APPLY, UNKNOWN, Dropped, Lesson
 from rubric_miner.stats import rate
 
@@ -14,8 +14,8 @@ from rubric_miner.stats import rate
 def probe(run: Run, lessons: Sequence[Lesson]) -> list[Lesson]:
     """The lessons in order, each with its probe results."""
     new = [lesson for lesson in lessons if not lesson.probe_results]
-    findings = run.check(probe_questions(new, run.probes), "Probing", run.settings.chunk)
-    probed = iter(with_results(new, findings, run.judge))
+    marks = run.check(probe_questions(new, run.probes), "Probing", run.settings.chunk)
+    probed = iter(with_results(new, marks, run.judge))
     return [lesson if lesson.probe_results else next(probed) for lesson in lessons]
 
 
@@ -41,15 +41,15 @@ def probe_questions(lessons: Sequence[Lesson], probes: Sequence[Attempt]) -> lis
     return [(Case.of(probe), situations) for probe in probes]
 
 
-def with_results(lessons: Sequence[Lesson], findings: list[list[Finding]], judge: Model) -> list[Lesson]:
-    """`findings` has a row for each probe. No lesson is kept or dropped on a few answered cells."""
-    columns = [[row[n] for row in findings] for n in range(len(lessons))]
+def with_results(lessons: Sequence[Lesson], marks: list[list[Mark]], judge: Model) -> list[Lesson]:
+    """`marks` has a row for each probe. No lesson is kept or dropped on a few answered cells."""
+    columns = [[row[n] for row in marks] for n in range(len(lessons))]
     for column in columns:
-        pause_if_unreliable([finding.error for finding in column], judge, most=0.5)
+        pause_if_unreliable([mark.error for mark in column], judge, most=0.5)
     return [lesson.probed("".join(map(_letter, each))) for lesson, each in zip(lessons, columns, strict=True)]
 
 
-def _letter(finding: Finding) -> str:
-    if finding.applies is None:
+def _letter(mark: Mark) -> str:
+    if mark.applies is None:
         return UNKNOWN
-    return APPLIES if finding.applies >= 0.5 else DOES_NOT_APPLY
+    return APPLIES if mark.applies >= 0.5 else DOES_NOT_APPLY

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from rubric_miner.judge import Question, check
+from rubric_miner.judge import Question, check_each
 from rubric_miner.library import Library
 from rubric_miner.mine.settings import Settings
 from rubric_miner.models import Answer, Failure, Model, Request, ask
@@ -20,6 +20,18 @@ from rubric_miner.records.lessons import Dropped, Lesson, Source
 MOST_FAILED = 0.10
 
 Step = Callable[["Run", list[Lesson]], list[Lesson]]
+
+
+class Mark(NamedTuple):
+    """What mining needs of a finding, in far less memory. A large run has a million."""
+
+    applies: float | None
+    flagged: bool | None
+    error: str | None
+
+    @classmethod
+    def of(cls, finding: Finding) -> "Mark":
+        return cls(finding.applies, finding.flagged, finding.error)
 
 
 @dataclass(kw_only=True)
@@ -47,7 +59,9 @@ class Run:
 
     def drop(self, lesson: Lesson, stage: str, reason: str, into: Lesson | None = None) -> None:
         if into is None or into.id != lesson.id:
-            self.dropped.append(Dropped(stage=stage, reason=reason, lesson=lesson, into=into and into.id))
+            self.dropped.append(
+                Dropped(stage=stage, reason=reason, lesson=lesson, into=into.id if into else None)
+            )
 
     def failures_behind(self, lesson: Lesson) -> list[tuple[Source, Attempt]]:
         return [
@@ -70,13 +84,14 @@ class Run:
             self.curator_costs[request.model.name].setdefault(request.key, outcome.cost)
         return outcomes
 
-    def check(self, questions: Sequence[Question], label: str, chunk: int) -> list[list[Finding]]:
-        findings = check(questions, self.judge, chunk=chunk, label=label)
-        pause_if_unreliable([finding.error for row in findings for finding in row], self.judge)
+    def check(self, questions: Sequence[Question], label: str, chunk: int) -> list[list[Mark]]:
+        findings, marks = check_each(questions, self.judge, chunk=chunk, label=label), []
         for (case, criteria), row in zip(questions, findings, strict=True):
             for criterion, finding in zip(criteria, row, strict=True):
                 self.judge_costs.setdefault((*case.texts.values(), criterion.question), finding.cost)
-        return findings
+            marks.append([Mark.of(finding) for finding in row])
+        pause_if_unreliable([mark.error for row in marks for mark in row], self.judge)
+        return marks
 
 
 def pause_if_unreliable(errors: Sequence[str | None], model: Model, most: float = MOST_FAILED) -> None:

@@ -7,6 +7,7 @@ from rubric_miner.embedding import DEDUP_MODEL
 from rubric_miner.judge import DEFAULT_CHUNK
 from rubric_miner.pool import DEFAULT_HOLDOUTS
 from rubric_miner.records.errors import InputError
+from rubric_miner.records.files import read_text
 
 CATEGORIES = {
     "partial fix": "only some of the required behaviour, code paths or places are changed",
@@ -62,12 +63,8 @@ class Settings:
 
 def read_categories(path: Path) -> dict[str, str]:
     """Reads lines of the form `name: meaning`."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeDecodeError) as error:
-        raise InputError(f"Cannot read {path} as UTF-8 text: {error}") from error
     categories = {}
-    for number, line in enumerate(lines, 1):
+    for number, line in enumerate(read_text(path).splitlines(), 1):
         name, _, meaning = (" ".join(part.split()) for part in line.partition(":"))
         if name and meaning and name.lower() not in categories:
             categories[name.lower()] = meaning

@@ -6,18 +6,18 @@ from pathlib import Path
 from statistics import fmean
 
 from rubric_miner import library as libraries
-from rubric_miner.judge import DEFAULT_CHUNK, check
+from rubric_miner.judge import DEFAULT_CHUNK, check_each
 from rubric_miner.library import Library
 from rubric_miner.mine.preparing import load_probes, remember_probes
 from rubric_miner.mine.probing import dropped_under, probe_questions, reaches, with_results
-from rubric_miner.mine.run import pause_if_unreliable
+from rubric_miner.mine.run import Mark, pause_if_unreliable
 from rubric_miner.mine.settings import FLOOR
 from rubric_miner.models import Model, default_model
 from rubric_miner.pool import DEFAULT_HOLDOUTS, PoolSource
 from rubric_miner.prompts import prompt_hash
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.errors import RubricMinerError
-from rubric_miner.records.findings import Case, Criterion, Finding
+from rubric_miner.records.findings import Case, Criterion
 from rubric_miner.records.lessons import Lesson
 from rubric_miner.stats import Rate, rate
 
@@ -66,9 +66,10 @@ def validate(
     if flags:
         criteria = [Criterion.of(lesson) for lesson in library.lessons]
         questions += [(Case.of(attempt), criteria) for attempt in attempts]
-    findings = check(questions, model, chunk=chunk, label="Probing")
-    pause_if_unreliable([finding.error for row in findings for finding in row], model)
-    probed, graded = findings[: len(attempts)], findings[len(attempts) :]
+    findings = check_each(questions, model, chunk=chunk, label="Probing")
+    marks = [[Mark.of(finding) for finding in row] for row in findings]
+    pause_if_unreliable([mark.error for row in marks for mark in row], model)
+    probed, graded = marks[: len(attempts)], marks[len(attempts) :]
     lessons = with_results(library.lessons, probed, model)
 
     published = None
@@ -109,9 +110,9 @@ def _measured(old: Lesson, new: Lesson, floor: float) -> Measured:
     return Measured(new.id, new.title, old.applicability, rate(*new.probe_counts), reaches(new, floor))
 
 
-def _flagged(attempts: list[Attempt], graded: list[list[Finding]], *, resolved: bool) -> Rate:
+def _flagged(attempts: list[Attempt], graded: list[list[Mark]], *, resolved: bool) -> Rate:
     rows = [
-        {finding.flagged for finding in row}
+        {mark.flagged for mark in row}
         for attempt, row in zip(attempts, graded, strict=True)
         if attempt.resolved is resolved
     ]

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from pydantic import ValidationError
 
 from rubric_miner.models.call import Call
 from rubric_miner.models.completion import Completion
 from rubric_miner.models.request import Answer, Failure, R, Request
+from rubric_miner.records.errors import first_fault
 from rubric_miner.records.findings import total_cost
 
 Replies = dict[str, dict[int, Completion]]
@@ -69,6 +69,4 @@ def _checked(request: Request[R], completion: Completion, odds: dict[str, float]
 def _reason(error: ValueError) -> str:
     if not isinstance(error, ValidationError):
         return str(error)
-    first: Any = error.errors()[0]
-    place = ".".join(map(str, first["loc"]))
-    return f"the reply was malformed: {place}{': ' if place else ''}{first['msg']}"
+    return f"the reply was malformed: {first_fault(error)}"

@@ -19,6 +19,7 @@ from rubric_miner.models.request import R
 from rubric_miner.prompts.showing import Shown, fence, masked, show
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError
+from rubric_miner.records.files import read_text
 
 _SMALLEST_SHARE = 1 / 64
 
@@ -115,7 +116,4 @@ def _read(name: str, replacements: Path | None) -> str:
     path = Path(__file__).with_name(name)
     if replacements and (replacements / name).is_file():
         path = replacements / name
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    return read_text(path)

@@ -1,5 +1,6 @@
-"""Where shipped data lives, and writing files so that a crash leaves no half of one."""
+"""Shipped data, text as people save it, and writing files so that a crash leaves no half of one."""
 
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,20 @@ def shipped(folder: str) -> Path:
     """`libraries`, `probes` or `examples`: inside the package in a wheel, at the top of a checkout."""
     in_wheel = _PACKAGE / "shipped"
     return (in_wheel if in_wheel.is_dir() else _PACKAGE.parent.parent) / folder
+
+
+def read_text(source: str | Path, errors: str = "strict") -> str:
+    """A file or `-`, without a byte order mark and with LF line endings."""
+    try:
+        content = sys.stdin.buffer.read() if source == "-" else Path(source).read_bytes()
+        text = content.decode("utf-8-sig", errors)
+    except OSError as error:
+        raise InputError(f"Cannot read {source}: {error.strerror}. Give the path of a file.") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{source} is not UTF-8 text (byte {error.start}). Save it as UTF-8.") from error
+    if "\0" in text[:4]:
+        raise InputError(f"{source} is not UTF-8 text. Save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 @contextmanager

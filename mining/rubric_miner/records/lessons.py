@@ -2,7 +2,7 @@
 
 import re
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
@@ -18,7 +18,7 @@ class Record(BaseModel):
     # Deferred, so that a command builds only the validators it uses.
     model_config = ConfigDict(frozen=True, defer_build=True)
 
-    def but(self, **changes: object) -> Self:
+    def but(self, **changes: Any) -> Self:
         """A copy with some fields changed."""
         return type(self).model_construct(
             **{name: getattr(self, name) for name in type(self).model_fields} | changes

@@ -7,11 +7,10 @@ from typing import Literal, Self
 from filelock import FileLock
 from pydantic import StrictBool, StrictInt, ValidationError, field_validator, model_validator
 
-from rubric_miner.library import read_text
 from rubric_miner.prompts.showing import masked
 from rubric_miner.records.digests import digest
-from rubric_miner.records.errors import InputError
-from rubric_miner.records.files import replacing
+from rubric_miner.records.errors import InputError, first_fault
+from rubric_miner.records.files import read_text, replacing
 from rubric_miner.records.findings import Case, Finding, Rating
 from rubric_miner.records.lessons import Record
 from rubric_miner.scorecard.judging import ScorecardJudge
@@ -98,8 +97,7 @@ def read_referrals(path: str | Path) -> list[Referral]:
         try:
             referrals += [Referral.model_validate_json(line)] if line.strip() else []
         except ValidationError as error:
-            fault = error.errors()[0]
-            cause = ": ".join([*map(str, fault["loc"][:1]), fault["msg"].removeprefix("Value error, ")])
+            cause = first_fault(error)
             raise InputError(
                 f'{path}, line {number}: {cause}. Set `label` to "pass", "fail" or a level\'s number.'
             ) from error

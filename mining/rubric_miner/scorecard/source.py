@@ -8,8 +8,8 @@ from pathlib import Path
 import yaml
 from pydantic import ValidationError
 
-from rubric_miner.library import read_text
 from rubric_miner.records.errors import InputError
+from rubric_miner.records.files import read_text
 from rubric_miner.scorecard.format import Card
 
 MOST_CHARACTERS = 300_000

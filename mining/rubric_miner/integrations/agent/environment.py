@@ -68,7 +68,7 @@ class NeverExecute:
         if not verdict.error:
             free = tuple(finding.but(cost=0) for finding in verdict.findings)
             self._verdicts[patch] = verdict.but(cost=0, findings=free)
-        self.log.append(LogLine.of_verdict(verdict, patch_hash=patch_hash(patch)))
+        self.log.append(LogLine.of_verdict(verdict, patch_hash=patch_hash(patch), channel=self._channel))
         return verdict.feedback(self._channel)
 
     def _grade(self, patch: str) -> Verdict:

@@ -8,7 +8,7 @@ from pydantic import AliasChoices, BaseModel, ConfigDict, Field, ValidationError
 from rubric_miner.pool import PoolSource
 from rubric_miner.pool.reading.rows import BadRow
 from rubric_miner.pool.reading.sources import tables_of
-from rubric_miner.records.errors import InputError
+from rubric_miner.records.errors import InputError, first_fault
 
 
 class Instance(BaseModel):
@@ -43,9 +43,8 @@ def read_instances(source: PoolSource) -> list[Instance]:
             try:
                 instances.append(Instance.model_validate(row.value))
             except ValidationError as error:
-                first = error.errors()[0]
                 raise InputError(
-                    f"{row.place}: {': '.join([*map(str, first['loc']), first['msg']])}. An instance needs a "
+                    f"{row.place}: {first_fault(error)}. An instance needs a "
                     "problem_statement, and an instance_id that can name a file."
                 ) from None
     if not instances:
