@@ -87,7 +87,15 @@ def test_two_ray_workers_on_loopback_split_the_work_and_the_budget(scripted_mode
     assert result["bound"] and set(result["bound"]) <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
 
 
-def test_the_load_script():
-    command = [sys.executable, ROOT / "scripts/load_server.py", "--clients", "8", "--seconds", "3"]
-    ran = subprocess.run(command, capture_output=True, text=True, timeout=200)
-    assert ran.returncode == 0 and "Resident MB" in ran.stdout, ran.stdout + ran.stderr
+def test_the_servers_benchmark():
+    command = [
+        sys.executable,
+        "-m",
+        "scripts.benchmark",
+        "examples/demo/pool.jsonl",
+        "--only",
+        "server",
+        "--small",
+    ]
+    ran = subprocess.run(command, capture_output=True, text=True, timeout=200, cwd=ROOT)
+    assert ran.returncode == 0 and "| `/judge` | 100 |" in ran.stdout, ran.stdout + ran.stderr

@@ -1,0 +1,1 @@
+"""The groups of `scripts/benchmark.py`. Each prints rows of a Markdown table."""
