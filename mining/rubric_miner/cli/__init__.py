@@ -3,6 +3,7 @@
 import io
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
@@ -13,7 +14,7 @@ from rubric_miner.cli.demo import demo
 from rubric_miner.cli.evaluate import evaluate
 from rubric_miner.cli.judge import judge
 from rubric_miner.cli.mine import mine
-from rubric_miner.cli.output import NoteHandler, note
+from rubric_miner.cli.output import NoteHandler, note, say
 from rubric_miner.cli.retrieve import retrieve
 from rubric_miner.cli.serve import serve
 from rubric_miner.cli.validate import validate
@@ -35,6 +36,23 @@ app.add_typer(scorecard.app, name="scorecard")
 app.add_typer(analyze.app, name="analyze")
 
 
+def _say_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        say(version("rubric-miner"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_say_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -48,5 +66,5 @@ def main() -> None:
         note(f"{'Paused' if isinstance(error, Paused) else 'Error'}: {error}")
         sys.exit(error.exit_code)
     except OSError as error:
-        note(f"Error: {error}")
+        note(f"Error: {error}. Check the path, its permissions and the free space, then run this again.")
         sys.exit(1)
