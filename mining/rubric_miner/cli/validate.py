@@ -41,9 +41,7 @@ def validate(
         holdouts=holdouts or DEFAULT_HOLDOUTS,
     )
     if found.probes_seen_before:
-        note(
-            f"{found.probes_seen_before} probes share a task with earlier ones: expect optimism."
-        )
+        note(f"{found.probes_seen_before} probes share a task with earlier ones: expect optimism.")
     if as_json:
         say_json(found)
         return
