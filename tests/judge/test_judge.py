@@ -272,3 +272,8 @@ def test_a_labelled_example_is_never_graded(scripted_model):
     judge = Judge(scripted_model().model, examples=examples_from(make_pool(2)))
     with pytest.raises(InputError, match="one of the labelled examples"):
         judge.grade_all(make_pool(1))
+
+
+def test_half_a_character_in_a_ranked_patch_is_mended(scripted_model):
+    judge = Judge(scripted_model().model)
+    assert judge.rank(TASK, [RIGHT + "+# \ud83d\n"]) == judge.rank(TASK, [RIGHT + "+# \ufffd\n"])

@@ -3,13 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from rubric_miner.judge import Judge
+from rubric_miner.judge import Judge, broken_rule, load_cases
 from rubric_miner.models import OutOfCredit
 from rubric_miner.prompts.showing import show
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.diffs import split_diff
 from rubric_miner.records.errors import InputError, Paused, RubricMinerError
-from rubric_miner.records.findings import Finding
 from rubric_miner.records.verdicts import Verdict
 
 _FITS = "The patch is short enough to judge"
@@ -53,7 +52,8 @@ def grade_rollouts(judge: Judge, tasks: Sequence[str], patches: Sequence[str]) -
         if n not in verdicts
     }
     try:
-        judged = {int(verdict.id): verdict for verdict in judge.rank_all(list(attempts.values()))}
+        ranked = judge.rank_cases(load_cases(attempts.values()))
+        judged = {int(verdict.id): verdict for verdict in ranked}
     except (InputError, OutOfCredit, Paused):
         raise
     except RubricMinerError as outage:
@@ -83,7 +83,4 @@ def _overflowed(verdict: Verdict) -> bool:
 
 
 def _lowest(id: str, title: str) -> Verdict:
-    broken = Finding(
-        case=id, criterion="rule", title=title, category="rule", applies=1, levels=(1, 0), cost=0
-    )
-    return Verdict.of([broken], id=id)
+    return Verdict.of([broken_rule(id, title)], id=id)

@@ -1,11 +1,7 @@
 """Criteria that come from the task rather than from a library."""
 
-from collections.abc import Sequence
-from typing import Any
-
 from rubric_miner.judge.calls import numbered
-from rubric_miner.models import Answer, Failure, Model, Reply, ask
-from rubric_miner.prompts import compose
+from rubric_miner.models import Reply
 from rubric_miner.records.findings import Criterion
 from rubric_miner.records.lessons import Text
 
@@ -23,11 +19,6 @@ class Written(Reply):
 
 
 WRITTEN_REPLY = numbered(Reply, Written, 3)
-
-
-def write_criteria(tasks: Sequence[str], model: Model) -> list[Answer[Any] | Failure]:
-    """From the task's text alone, so one answer serves every patch for that task."""
-    return ask([compose(model, "criteria", WRITTEN_REPLY, task=task) for task in tasks], "Writing criteria")
 
 
 def criteria_in(reply: Reply) -> list[Criterion]:

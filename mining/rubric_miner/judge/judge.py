@@ -2,21 +2,23 @@
 
 import asyncio
 import copy
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Self
 
+from rubric_miner.judge.cases import load_cases
 from rubric_miner.judge.checking import DEFAULT_CHUNK, Question, check
-from rubric_miner.judge.criteria import TASK_CRITERION, criteria_in, write_criteria
+from rubric_miner.judge.criteria import TASK_CRITERION
 from rubric_miner.judge.grounding import is_quoted, safe_location
 from rubric_miner.judge.panel import all_of, in_one_workspace, pooled
 from rubric_miner.judge.rules import decided
+from rubric_miner.judge.sheets import Sheet, lesson_criteria, write_sheets
 from rubric_miner.library import Library
-from rubric_miner.models import Failure, Model, default_model
-from rubric_miner.pool import PoolSource, load_attempts
+from rubric_miner.models import Model, default_model
+from rubric_miner.pool import PoolSource
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import Case, Criterion, Example, Finding, total_cost
@@ -26,15 +28,6 @@ from rubric_miner.records.verdicts import Verdict
 _WAITING = ThreadPoolExecutor(max_workers=256)
 
 
-@dataclass(frozen=True)
-class Sheet:
-    """The criteria for one patch, or why there are none, and what it cost to write them."""
-
-    criteria: Sequence[Criterion] = ()
-    error: str | None = None
-    cost: float | None = 0
-
-
 class Judge:
     """Grades on the task criterion and a library's top `k` lessons.
 
@@ -42,6 +35,9 @@ class Judge:
     `binary` makes a call for each criterion. Several models or `samples` are averaged. With `evidence`, a
     violation needs a real quote. `repo` lets a location name a file that the diff does not touch.
     `criteria` are your own, for every patch.
+
+    `grade`, `rank` and `sheet_for` take a task and patches. They are short forms of `grade_cases`,
+    `rank_cases` and `sheets_for`, which take any named texts.
     """
 
     def __init__(
@@ -86,7 +82,8 @@ class Judge:
 
     def grade(self, task: str, patch: str, *, sheet: Sheet | None = None) -> Verdict:
         """`sheet`, from `sheet_for`, holds the criteria still while a patch evolves."""
-        return self.verdicts([_attempt("patch", task, patch)], [sheet] if sheet else None, recurs=True)[0]
+        case = Case.of_patch("patch", task, patch)
+        return self.grade_cases([case], [sheet] if sheet else None, recurs=True)[0]
 
     async def agrade(self, task: str, patch: str, *, sheet: Sheet | None = None) -> Verdict:
         grading = partial(self.grade, task, patch, sheet=sheet)
@@ -94,83 +91,76 @@ class Judge:
 
     def grade_all(self, attempts: PoolSource) -> list[Verdict]:
         """A verdict for each row, in order."""
-        return self.verdicts(load_attempts(attempts))
+        return self.grade_cases(load_cases(attempts))
 
     def rank(self, task: str, patches: Sequence[str]) -> list[Verdict]:
         """Best first, on one shared set of criteria. A verdict's id is its patch's index."""
-        return self.rank_all([_attempt(str(n), task, patch) for n, patch in enumerate(patches)])
-
-    def rank_all(self, attempts: PoolSource) -> list[Verdict]:
-        """Each task's attempts together, best first and unscored last."""
-        return self.rank_cases([Case.of(attempt) for attempt in load_attempts(attempts)])
-
-    def rank_cases(self, cases: Sequence[Case]) -> list[Verdict]:
-        texts = [case.texts.get("task", "") for case in cases]
-        tasks = {task: n for n, task in enumerate(dict.fromkeys(texts))}
-        contested = list(dict.fromkeys(t for t, case in zip(texts, cases, strict=True) if not decided(case)))
-        sheets = dict(zip(contested, self.sheets([(task, "") for task in contested]), strict=True))
-        verdicts = self.grade_cases(cases, [sheets.get(task, Sheet()) for task in texts])
-        places = [tasks[task] for task in texts]
-        order = sorted(zip(places, verdicts, strict=True), key=lambda pair: (pair[0], _badness(pair[1])))
-        return [verdict for _, verdict in order]
-
-    def sheets_for(self, cases: Sequence[Case]) -> list[Sheet]:
-        return self.sheets([(case.texts.get("task", ""), case.texts.get("patch", "")) for case in cases])
+        rivals = [
+            Attempt(id=str(n), instance_id="", problem_statement=task, model_patch=patch)
+            for n, patch in enumerate(patches)
+        ]
+        return self.rank_cases(load_cases(rivals))
 
     def sheet_for(self, task: str, patch: str = "") -> Sheet:
-        return self.sheets([(task, patch)])[0]
-
-    def sheets(self, pairs: Sequence[tuple[str, str]]) -> list[Sheet]:
-        """The criteria for each (task, patch)."""
-        tasks = [task for task, _ in pairs]
-        written = write_criteria(tasks, self.models[0]) if self.written_criteria else [None] * len(pairs)
-        hits = self.library.retrieve_many(pairs, self.k) if self.library and self.k else [[]] * len(pairs)
-        sheets, paid = [], set()
-        for task, outcome, found in zip(tasks, written, hits, strict=True):
-            cost = outcome.cost if outcome and task not in paid else 0
-            paid.add(task)
-            if isinstance(outcome, Failure):
-                sheets.append(Sheet(error=f"no criteria could be written: {outcome.reason}", cost=cost))
-                continue
-            criteria = [TASK_CRITERION] if self.task_criterion else []
-            criteria += criteria_in(outcome.reply) if outcome else []
-            # In a fixed order, so that the same lessons make the same cached prefix.
-            criteria += sorted((Criterion.of(hit.lesson) for hit in found), key=lambda lesson: lesson.id)
-            own = {criterion.id: criterion for criterion in self.criteria}
-            sheets.append(Sheet([*(c for c in criteria if c.id not in own), *own.values()], cost=cost))
-        return sheets
-
-    def verdicts(
-        self, attempts: Sequence[Attempt], sheets: Sequence[Sheet] | None = None, *, recurs: bool = False
-    ) -> list[Verdict]:
-        """Grades each attempt on its sheet, or on this judge's own criteria when none are given."""
-        return self.grade_cases([Case.of(attempt) for attempt in attempts], sheets, recurs=recurs)
+        return self.sheets_for([Case.of_patch("patch", task, patch)])[0]
 
     def grade_cases(
         self, cases: Sequence[Case], sheets: Sequence[Sheet] | None = None, *, recurs: bool = False
     ) -> list[Verdict]:
-        """Grades named texts, which need not be a task and a patch."""
+        """Grades each case on its sheet, or on this judge's own criteria when none are given."""
         for case in cases:
-            if "task" in case.texts and not case.texts["task"].strip():
-                raise InputError(f"{case.id} has no task text, and a patch cannot be judged without it.")
-            if any(example.texts == case.texts for example in self.examples):
-                raise InputError(
-                    f"{case.id} is one of the labelled examples. Leave it out of one or the other."
-                )
+            self._refuse_unfit(case)
         rulings = [decided(case) for case in cases]
         open_rows = [n for n, ruling in enumerate(rulings) if not ruling]
-        if sheets is None:
-            chosen = self.sheets_for([cases[n] for n in open_rows])
-        else:
-            chosen = [sheets[n] for n in open_rows]
-        questions = [(cases[n], sheet.criteria) for n, sheet in zip(open_rows, chosen, strict=True)]
-        judged = zip(chosen, self.findings(questions, recurs=recurs), strict=True)
+        open_cases = [cases[n] for n in open_rows]
+        chosen = self.sheets_for(open_cases) if sheets is None else [sheets[n] for n in open_rows]
+        questions = [(case, sheet.criteria) for case, sheet in zip(open_cases, chosen, strict=True)]
+        judged = map(self._verdict, open_cases, chosen, self._findings(questions, recurs))
         return [
-            self._verdict(case, *((Sheet(), [ruling]) if ruling else next(judged)))
+            self._verdict(case, Sheet(), [ruling]) if ruling else next(judged)
             for case, ruling in zip(cases, rulings, strict=True)
         ]
 
-    def findings(self, questions: Sequence[Question], *, recurs: bool = False) -> list[list[Finding]]:
+    def rank_cases(self, cases: Sequence[Case]) -> list[Verdict]:
+        """Each task's cases together and on one sheet, best first and unscored last."""
+        contested = dict.fromkeys(case.task for case in cases if not decided(case))
+        shared = self.sheets_for([Case("task", {"task": task}) for task in contested])
+        sheets = dict(zip(contested, shared, strict=True))
+        verdicts = self.grade_cases(cases, [sheets.get(case.task, Sheet()) for case in cases])
+        by_task = defaultdict(list)
+        for case, verdict in zip(cases, verdicts, strict=True):
+            by_task[case.task].append(verdict)
+        return [verdict for rivals in by_task.values() for verdict in sorted(rivals, key=_badness)]
+
+    def sheets_for(self, cases: Sequence[Case]) -> list[Sheet]:
+        """This judge's own criteria for each case."""
+        tasks = [case.task for case in cases]
+        written = write_sheets(tasks, self.models[0]) if self.written_criteria else [Sheet()] * len(cases)
+        return list(map(self._completed, written, self._lessons_for(cases)))
+
+    def _lessons_for(self, cases: Sequence[Case]) -> list[list[Criterion]]:
+        if not (self.library and self.k):
+            return [[] for _ in cases]
+        pairs = [(case.task, case.texts.get("patch", "")) for case in cases]
+        found = self.library.retrieve_many(pairs, self.k)
+        return [lesson_criteria(hit.lesson for hit in hits) for hits in found]
+
+    def _completed(self, written: Sheet, lessons: list[Criterion]) -> Sheet:
+        """The user's own criteria come last, and replace any others of the same id."""
+        if written.error:
+            return written
+        own = {criterion.id: criterion for criterion in self.criteria}
+        task = [TASK_CRITERION] if self.task_criterion else []
+        others = (each for each in (*task, *written.criteria, *lessons) if each.id not in own)
+        return Sheet([*others, *own.values()], cost=written.cost)
+
+    def _refuse_unfit(self, case: Case) -> None:
+        if "task" in case.texts and not case.task.strip():
+            raise InputError(f"{case.id} has no task text, and a patch cannot be judged without it.")
+        if any(example.texts == case.texts for example in self.examples):
+            raise InputError(f"{case.id} is one of the labelled examples. Leave it out of one or the other.")
+
+    def _findings(self, questions: Sequence[Question], recurs: bool) -> list[list[Finding]]:
         """What all judges and samples found, pooled, with quotes and locations checked."""
         chunk = 1 if self.binary else DEFAULT_CHUNK
         panel = all_of(
@@ -208,10 +198,6 @@ class Judge:
             judges=tuple(model.name for model in self.models),
         )
         return verdict.but(cost=total_cost([verdict.cost, sheet.cost]))
-
-
-def _attempt(name: str, task: str, patch: str) -> Attempt:
-    return Attempt(id=name, instance_id="", problem_statement=task, model_patch=patch)
 
 
 def _badness(verdict: Verdict) -> float:

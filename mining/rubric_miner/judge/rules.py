@@ -9,17 +9,19 @@ from rubric_miner.records.findings import Case, Finding
 
 def decided(case: Case) -> Finding | None:
     """A violation, when the patch cannot be a fix whatever a judge would say."""
-    task, patch = case.texts.get("task", ""), case.texts.get("patch")
+    patch = case.texts.get("patch")
     if patch is None:
         return None
     if not patch.strip():
-        title = "The patch changes something"
-    elif all(_only_reproduces(file, task) for file in split_diff(patch)):
-        title = "The patch changes more than a reproduction script"
-    else:
-        return None
+        return broken_rule(case.id, "The patch changes something")
+    if all(_only_reproduces(file, case.task) for file in split_diff(patch)):
+        return broken_rule(case.id, "The patch changes more than a reproduction script")
+    return None
+
+
+def broken_rule(case_id: str, title: str) -> Finding:
     return Finding(
-        case=case.id, criterion="rule", title=title, category="rule", applies=1, levels=(1, 0), cost=0
+        case=case_id, criterion="rule", title=title, category="rule", applies=1, levels=(1, 0), cost=0
     )
 
 

@@ -11,6 +11,7 @@ from rubric_miner.models import Model
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError
+from rubric_miner.records.findings import Case
 from rubric_miner.records.verdicts import Verdict
 
 BASELINE, TREATMENT = "task", "task+library"
@@ -93,7 +94,7 @@ def graded(arm: Arm, attempts: Sequence[Attempt], model: Model, k: int, seed: in
     sheets = None
     if arm.library and arm.chosen_by == "chance":
         sheets = [_drawn(arm.library, attempt, k, seed) for attempt in attempts]
-    return arm.judge(model, k).verdicts(attempts, sheets)
+    return arm.judge(model, k).grade_cases([Case.of(attempt) for attempt in attempts], sheets)
 
 
 def graded_with_oracle(arm: Arm, references: Sequence[Reference], model: Model, k: int) -> list[Verdict]:
@@ -103,11 +104,11 @@ def graded_with_oracle(arm: Arm, references: Sequence[Reference], model: Model, 
     )
     rows = [
         # A task's sheet is paid for once.
-        (attempt, replace(sheet, cost=0) if place else sheet)
+        (Case.of(attempt), replace(sheet, cost=0) if place else sheet)
         for reference, sheet in zip(references, sheets, strict=True)
         for place, attempt in enumerate(reference.attempts)
     ]
-    return arm.judge(model, k).verdicts([attempt for attempt, _ in rows], [sheet for _, sheet in rows])
+    return arm.judge(model, k).grade_cases([case for case, _ in rows], [sheet for _, sheet in rows])
 
 
 def _drawn(library: Library, attempt: Attempt, k: int, seed: int) -> Sheet:

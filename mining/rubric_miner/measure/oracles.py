@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from rubric_miner.judge import Sheet
+from rubric_miner.judge import Sheet, lesson_criteria
 from rubric_miner.judge.criteria import WRITTEN_REPLY, criteria_in
 from rubric_miner.library import Library
 from rubric_miner.models import Failure, Model, Reply, ask
@@ -12,7 +12,6 @@ from rubric_miner.pool.sampling import shuffled
 from rubric_miner.pool.tasks import Task
 from rubric_miner.prompts import compose
 from rubric_miner.records.attempts import Attempt
-from rubric_miner.records.findings import Criterion
 from rubric_miner.records.lessons import Lesson
 
 # Of a larger library, the oracle reads only this many: those that retrieval ranks highest.
@@ -84,7 +83,7 @@ def picked_sheets(references: Sequence[Reference], library: Library, k: int, mod
 
 
 def lesson_sheet(lessons: Iterable[Lesson], cost: float | None = 0) -> Sheet:
-    return Sheet([Criterion.of(lesson) for lesson in sorted(lessons, key=lambda each: each.id)], cost=cost)
+    return Sheet(lesson_criteria(lessons), cost=cost)
 
 
 def _verify(reply: Picked, k: int, among: int) -> None:

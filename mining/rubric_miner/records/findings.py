@@ -25,8 +25,15 @@ class Case:
 
     @classmethod
     def of(cls, attempt: Attempt) -> "Case":
-        texts = {"task": attempt.problem_statement, "patch": attempt.model_patch}
-        return cls(attempt.id, texts, attempt.instance_id)
+        return cls.of_patch(attempt.id, attempt.problem_statement, attempt.model_patch, attempt.instance_id)
+
+    @classmethod
+    def of_patch(cls, id: str, task: str, patch: str, instance_id: str = "") -> "Case":
+        return cls(id, {"task": task, "patch": patch}, instance_id)
+
+    @property
+    def task(self) -> str:
+        return self.texts.get("task", "")
 
     def with_texts(self, texts: Mapping[str, str]) -> "Case":
         return replace(self, texts={**self.texts, **texts})
