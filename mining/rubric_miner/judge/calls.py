@@ -3,7 +3,8 @@
 A reply has a required key for each criterion, so a server that enforces schemas cannot skip one or add one.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from typing import Annotated, Any
@@ -68,6 +69,17 @@ class Call:
             finding(self.case, criterion, cost=cost, **_read(outcome, number, criterion))
             for number, criterion in enumerate(self.criteria, 1)
         ]
+
+
+def calls_for(case: Case, criteria: Iterable[Criterion], chunk: int) -> Iterator[Call]:
+    """Criteria that are asked alike share a call, up to `chunk` of them."""
+    alike: dict[object, list[Criterion]] = defaultdict(list)
+    for each in criteria:
+        alone = each.kind == "scale" or each.examples
+        alike[each if alone else (each.kind, len(each.levels), each.sees)].append(each)
+    for group in alike.values():
+        for start in range(0, len(group), chunk):
+            yield Call(case, group[start : start + chunk])
 
 
 def finding(case: Case, criterion: Criterion, **found: Any) -> Finding:

@@ -1,12 +1,12 @@
 """The one way to judge: probing, checking a lesson against its source and grading all come through here."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
-from rubric_miner.judge.calls import Call, finding
+from rubric_miner.judge.calls import calls_for
 from rubric_miner.judge.cells import Cells, read_cell
-from rubric_miner.models import Model, ask
+from rubric_miner.judge.rules import run_check
+from rubric_miner.models import Answer, Failure, Model, ask
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import Case, Criterion, Example, Finding
 
@@ -42,29 +42,31 @@ def check_each(
     calls = (call for plan in plans for call in plan.calls)
     requests = [call.request(model, sample=sample, examples=examples, recurs=recurs) for call in calls]
     outcomes = iter(ask(requests, label))
-    for plan, (case, criteria) in zip(plans, questions, strict=True):
-        known = plan.by_code | {each: read_cell(case, each, cell) for each, cell in plan.stored.items()}
-        for call in plan.calls:
-            answered = dict(zip(call.criteria, call.findings(next(outcomes)), strict=True))
-            cells.add(case, answered)
-            known.update(answered)
-        yield _for_each(criteria, known)
+    for plan in plans:
+        yield plan.findings(outcomes)
     cells.save()
 
 
 class _Plan:
-    """How each distinct criterion of a case gets its answer."""
+    """How each distinct criterion of a case gets its answer: from the store, from code or from a call."""
 
     def __init__(self, case: Case, criteria: Sequence[Criterion], cells: Cells, chunk: int) -> None:
-        distinct = _distinct(criteria)
-        self.stored = cells.recall(case, distinct)
-        self.by_code = _by_code(case, distinct)
-        to_ask = (each for each in distinct if not each.decide and each not in self.stored)
-        self.calls = [Call(case, part) for part in _chunks(to_ask, chunk)]
+        self._case, self._criteria, self._cells = case, criteria, cells
+        distinct = list({criterion.question: criterion for criterion in criteria}.values())
+        self._stored = cells.recall(case, distinct)
+        self._by_code = {each: run_check(case, each, each.decide) for each in distinct if each.decide}
+        to_ask = (each for each in distinct if not each.decide and each not in self._stored)
+        self.calls = list(calls_for(case, to_ask, chunk))
 
-
-def _distinct(criteria: Iterable[Criterion]) -> list[Criterion]:
-    return list({criterion.question: criterion for criterion in criteria}.values())
+    def findings(self, outcomes: Iterator[Answer[Any] | Failure]) -> list[Finding]:
+        """Takes an outcome for each of its calls."""
+        recalled = {each: read_cell(self._case, each, cell) for each, cell in self._stored.items()}
+        known = self._by_code | recalled
+        for call in self.calls:
+            answered = dict(zip(call.criteria, call.findings(next(outcomes)), strict=True))
+            self._cells.add(self._case, answered)
+            known |= answered
+        return _for_each(self._criteria, known)
 
 
 def _for_each(criteria: Sequence[Criterion], known: dict[Criterion, Finding]) -> list[Finding]:
@@ -75,30 +77,3 @@ def _for_each(criteria: Sequence[Criterion], known: dict[Criterion, Finding]) ->
         or shared[each.question].but(criterion=each.id, title=each.title, category=each.category)
         for each in criteria
     ]
-
-
-def _by_code(case: Case, criteria: Iterable[Criterion]) -> dict[Criterion, Finding]:
-    """A check that breaks gives no grade, like a call that fails."""
-    found = {}
-    for criterion in criteria:
-        if criterion.decide:
-            try:
-                met = criterion.decide(criterion.shown(case))
-                if met not in (True, False):
-                    raise TypeError(f"it returned {met!r}, not True or False")
-                found[criterion] = finding(case, criterion, applies=1, levels=(1 - met, +met), cost=0)
-            except Exception as error:
-                found[criterion] = finding(case, criterion, error=f"{criterion.id} raised {error!r}", cost=0)
-    return found
-
-
-def _chunks(criteria: Iterable[Criterion], size: int) -> Iterator[list[Criterion]]:
-    alike: dict[object, list[Criterion]] = defaultdict(list)
-    for criterion in criteria:
-        alone = criterion.kind == "scale" or criterion.examples
-        alike[criterion if alone else (criterion.kind, len(criterion.levels), criterion.sees)].append(
-            criterion
-        )
-    for group in alike.values():
-        for start in range(0, len(group), size):
-            yield group[start : start + size]

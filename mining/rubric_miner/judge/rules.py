@@ -1,10 +1,12 @@
 """What code decides without a call."""
 
 import re
+from collections.abc import Callable, Mapping
 from pathlib import PurePosixPath
 
+from rubric_miner.judge.calls import finding
 from rubric_miner.records.diffs import FileDiff, split_diff
-from rubric_miner.records.findings import Case, Finding
+from rubric_miner.records.findings import Case, Criterion, Finding
 
 
 def decided(case: Case) -> Finding | None:
@@ -23,6 +25,17 @@ def broken_rule(case_id: str, title: str) -> Finding:
     return Finding(
         case=case_id, criterion="rule", title=title, category="rule", applies=1, levels=(1, 0), cost=0
     )
+
+
+def run_check(case: Case, criterion: Criterion, decide: Callable[[Mapping[str, str]], bool]) -> Finding:
+    """A user's check that breaks gives no grade, like a call that fails."""
+    try:
+        met = decide(criterion.shown(case))
+        if met not in (True, False):
+            raise TypeError(f"it returned {met!r}, not True or False")
+        return finding(case, criterion, applies=1, levels=(1 - met, +met), cost=0)
+    except Exception as error:
+        return finding(case, criterion, error=f"{criterion.id} raised {error!r}", cost=0)
 
 
 def _only_reproduces(file: FileDiff, task: str) -> bool:
