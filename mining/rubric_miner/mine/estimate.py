@@ -12,7 +12,7 @@ from typing import Any
 
 from rubric_miner.judge import Question, check
 from rubric_miner.mine.coverage import MISSES_SHOWN
-from rubric_miner.mine.curating import source_of
+from rubric_miner.mine.curating import drafting_requests, source_of
 from rubric_miner.mine.likeness import GROUP_SIZE
 from rubric_miner.mine.probing import probe_questions
 from rubric_miner.mine.replies import replies
@@ -36,13 +36,9 @@ def stop_if_dry_run(run: Run, inherited: Sequence[Lesson]) -> None:
 
 
 def _project(run: Run, inherited: Sequence[Lesson]) -> list[Estimate]:
-    settings, shapes = run.settings, replies(run.settings.categories)
+    settings = run.settings
     plan = _Plan(run)
-    drafting = [
-        run.request(curator, "curate", shapes.draft, failure=failure)
-        for curator in run.curators
-        for failure in run.failures
-    ]
+    drafting = drafting_requests(run)
     plan.estimates += estimate(drafting, "Drafting lessons")
     drafts = lessons = len(drafting)
     if settings.lint:

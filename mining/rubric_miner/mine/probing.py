@@ -1,9 +1,11 @@
 """Measures how often lessons apply, and keeps those that apply often enough."""
 
 from collections.abc import Sequence
+from statistics import fmean
 
 from rubric_miner.judge import Question
-from rubric_miner.mine.run import Mark, Run, pause_if_unreliable
+from rubric_miner.mine.marks import Mark, pause_if_unreliable
+from rubric_miner.mine.run import Run
 from rubric_miner.models import Model
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.findings import Case, Criterion
@@ -26,6 +28,11 @@ def floor(run: Run, lessons: list[Lesson]) -> list[Lesson]:
 
 def reaches(lesson: Lesson, floor: float) -> bool:
     return lesson.applicability is not None and lesson.applicability >= floor
+
+
+def mean_applicability(lessons: Sequence[Lesson]) -> float | None:
+    shares = [lesson.applicability for lesson in lessons if lesson.applicability is not None]
+    return fmean(shares) if shares else None
 
 
 def dropped_under(lessons: Sequence[Lesson], floor: float) -> list[Dropped]:

@@ -3,10 +3,10 @@
 from collections import Counter
 from dataclasses import asdict
 from pathlib import Path
-from statistics import fmean
 
 from rubric_miner.library import Library, publish
 from rubric_miner.mine.likeness import meanings
+from rubric_miner.mine.probing import mean_applicability
 from rubric_miner.mine.run import Run
 from rubric_miner.prompts import prompt_hash
 from rubric_miner.records.errors import RubricMinerError
@@ -64,12 +64,11 @@ def _funnel(run: Run, drafts: list[Lesson], kept: list[Lesson]) -> Funnel:
         ]
 
     def yield_of(curator: str) -> CuratorYield:
-        rates = [draft.applicability for draft in by(curator, drafts) if draft.applicability is not None]
         return CuratorYield(
             curator=curator,
             failures=len(run.failures),
             drafts=run.drafted[curator],
-            draft_applicability=fmean(rates) if rates else None,
+            draft_applicability=mean_applicability(by(curator, drafts)),
             kept=len(by(curator, kept)),
             cost=total_cost(run.curator_costs[curator].values()),
         )

@@ -1,37 +1,23 @@
 """What the stages of one mining run share: its inputs, and its accounts of lessons and dollars."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
 from rubric_miner.judge import Question, check_each
 from rubric_miner.library import Library
+from rubric_miner.mine.marks import Mark, marks_of
 from rubric_miner.mine.settings import Settings
 from rubric_miner.models import Answer, Failure, Model, Request, ask
 from rubric_miner.models.request import R
 from rubric_miner.prompts import compose
 from rubric_miner.records.attempts import Attempt
-from rubric_miner.records.errors import Paused
 from rubric_miner.records.findings import Finding
 from rubric_miner.records.funnel import Stage
 from rubric_miner.records.lessons import Dropped, Lesson, Source
 
-MOST_FAILED = 0.10
-
 Step = Callable[["Run", list[Lesson]], list[Lesson]]
-
-
-class Mark(NamedTuple):
-    """What mining needs of a finding, in far less memory. A large run has a million."""
-
-    applies: float | None
-    flagged: bool | None
-    error: str | None
-
-    @classmethod
-    def of(cls, finding: Finding) -> "Mark":
-        return cls(finding.applies, finding.flagged, finding.error)
 
 
 @dataclass(kw_only=True)
@@ -85,20 +71,13 @@ class Run:
         return outcomes
 
     def check(self, questions: Sequence[Question], label: str, chunk: int) -> list[list[Mark]]:
-        findings, marks = check_each(questions, self.judge, chunk=chunk, label=label), []
+        findings = check_each(questions, self.judge, chunk=chunk, label=label)
+        return marks_of(self._charged(questions, findings), self.judge)
+
+    def _charged(
+        self, questions: Sequence[Question], findings: Iterator[list[Finding]]
+    ) -> Iterator[list[Finding]]:
         for (case, criteria), row in zip(questions, findings, strict=True):
             for criterion, finding in zip(criteria, row, strict=True):
                 self.judge_costs.setdefault((*case.texts.values(), criterion.question), finding.cost)
-            marks.append([Mark.of(finding) for finding in row])
-        pause_if_unreliable([mark.error for row in marks for mark in row], self.judge)
-        return marks
-
-
-def pause_if_unreliable(errors: Sequence[str | None], model: Model, most: float = MOST_FAILED) -> None:
-    """`errors` has an entry for each thing asked. A couple of failures never hold up a small round."""
-    failed = [error for error in errors if error]
-    if len(failed) > max(most * len(errors), 2):
-        raise Paused(
-            f"{model.name} gave no usable answer to {len(failed)} of {len(errors)} questions ({failed[0]}), "
-            f"so nothing was published. Go on with --tries {model.workspace.tries * 2}, or another model."
-        )
+            yield row

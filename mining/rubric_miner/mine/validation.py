@@ -3,17 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from statistics import fmean
 
 from rubric_miner import library as libraries
 from rubric_miner.judge import DEFAULT_CHUNK, check_each
 from rubric_miner.library import Library
+from rubric_miner.mine.marks import Mark, marks_of
 from rubric_miner.mine.preparing import load_probes, remember_probes
-from rubric_miner.mine.probing import dropped_under, probe_questions, reaches, with_results
-from rubric_miner.mine.run import Mark, pause_if_unreliable
+from rubric_miner.mine.probing import (
+    dropped_under,
+    mean_applicability,
+    probe_questions,
+    reaches,
+    with_results,
+)
 from rubric_miner.mine.settings import FLOOR
 from rubric_miner.models import Model, default_model
-from rubric_miner.pool import DEFAULT_HOLDOUTS, PoolSource
+from rubric_miner.pool import DEFAULT_HOLDOUTS, PoolSource, is_among
 from rubric_miner.prompts import prompt_hash
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.errors import RubricMinerError
@@ -66,9 +71,7 @@ def validate(
     if flags:
         criteria = [Criterion.of(lesson) for lesson in library.lessons]
         questions += [(Case.of(attempt), criteria) for attempt in attempts]
-    findings = check_each(questions, model, chunk=chunk, label="Probing")
-    marks = [[Mark.of(finding) for finding in row] for row in findings]
-    pause_if_unreliable([mark.error for row in marks for mark in row], model)
+    marks = marks_of(check_each(questions, model, chunk=chunk, label="Probing"), model)
     probed, graded = marks[: len(attempts)], marks[len(attempts) :]
     lessons = with_results(library.lessons, probed, model)
 
@@ -92,14 +95,12 @@ def validate(
             root=root,
         ).version
 
-    rates = [lesson.applicability for lesson in lessons if lesson.applicability is not None]
-    seen = library.probe_tasks
     return Validation(
         library=library.version,
         probes=len(attempts),
-        probes_seen_before=sum(a.instance_id in seen or a.task_hash in seen for a in attempts),
+        probes_seen_before=sum(is_among(attempt, library.probe_tasks) for attempt in attempts),
         lessons=[_measured(old, new, floor) for old, new in zip(library.lessons, lessons, strict=True)],
-        mean_applicability=fmean(rates) if rates else None,
+        mean_applicability=mean_applicability(lessons),
         wrong_flagged=_flagged(attempts, graded, resolved=False) if flags else None,
         right_flagged=_flagged(attempts, graded, resolved=True) if flags else None,
         published=published,

@@ -14,7 +14,7 @@ from rubric_miner.pool.probes import build_probes
 from rubric_miner.pool.reading.sources import PoolSource
 from rubric_miner.pool.splits import split_pool
 from rubric_miner.pool.summary import PoolStats, pool_stats
-from rubric_miner.pool.tasks import apart_from, refuse_shared_tasks
+from rubric_miner.pool.tasks import apart_from, is_among, refuse_shared_tasks
 
 __all__ = [
     "DEFAULT_HOLDOUTS",
@@ -27,6 +27,7 @@ __all__ = [
     "choose_failures",
     "hold_out",
     "import_pool",
+    "is_among",
     "load_attempts",
     "load_pool",
     "pool_stats",
