@@ -1,6 +1,6 @@
 import pytest
 
-from rubric_miner.mine.linting import faults
+from rubric_miner.mine.faults import faults
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.lessons import Lesson
 from tests.scripted import diff, lesson

@@ -2,7 +2,8 @@
 
 from rubric_miner.mine.likeness import group, meanings
 from rubric_miner.mine.probing import reaches
-from rubric_miner.mine.rewriting import adopt, regroup, vet
+from rubric_miner.mine.revising import regroup
+from rubric_miner.mine.rewriting import adopt, vet
 from rubric_miner.mine.run import Run
 from rubric_miner.records.lessons import Lesson
 

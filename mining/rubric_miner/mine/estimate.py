@@ -11,14 +11,15 @@ from math import ceil
 from typing import Any
 
 from rubric_miner.judge import Question, check
-from rubric_miner.mine.coverage import MISSES_SHOWN
+from rubric_miner.mine.coverage import source_cases
 from rubric_miner.mine.curating import drafting_requests, source_of
 from rubric_miner.mine.likeness import GROUP_SIZE
 from rubric_miner.mine.probing import probe_questions
 from rubric_miner.mine.replies import replies
 from rubric_miner.mine.run import Run
+from rubric_miner.mine.sharpening import MISSES_SHOWN
 from rubric_miner.models import DryRun, Estimate, estimate
-from rubric_miner.records.findings import Case, Criterion
+from rubric_miner.records.findings import Criterion
 from rubric_miner.records.lessons import Lesson
 
 FAIL_LINT = 0.1
@@ -89,10 +90,9 @@ class _Plan:
 
     def check_sources(self, label: str, count: float) -> None:
         questions = [
-            (Case.of(replace(failure, model_patch=patch)), [Criterion.of(lesson)])
+            (case, [Criterion.of(lesson)])
             for lesson, failure in zip(self._lessons(count), cycle(self._run.failures))
-            for patch in (failure.model_patch, failure.gold_patch)
-            if patch
+            for case in source_cases(failure)
         ]
         self._judge(label, questions, chunk=1)
 

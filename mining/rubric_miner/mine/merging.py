@@ -1,10 +1,10 @@
 """Two ways to be rid of repeats: the curator confirms merges, and cosine similarity catches near-copies."""
 
 from rubric_miner.library import deduplicate
-from rubric_miner.mine.coverage import check_sources, checked_rewrites, missed
+from rubric_miner.mine.coverage import check_sources, checked_rewrites, misses_a_source
 from rubric_miner.mine.likeness import firing_patterns, group, meanings
-from rubric_miner.mine.probing import reaches
-from rubric_miner.mine.rewriting import Rewrite, adopt, regroup, vet
+from rubric_miner.mine.revising import Rewrite, regroup
+from rubric_miner.mine.rewriting import adopt, viable
 from rubric_miner.mine.run import Run
 from rubric_miner.records.lessons import Lesson
 
@@ -15,9 +15,8 @@ WORTH_COMPARING = 0.60
 def merge(run: Run, lessons: list[Lesson]) -> list[Lesson]:
     # Groups are small, so a lesson with many wordings comes together over several rounds.
     for _ in range(run.settings.rounds):
-        rewrites = [r for r in vet(run, _proposals(run, lessons)) if reaches(r.new, run.settings.floor)]
-        reason = "the curator found it the same lesson as others"
-        lessons = adopt(run, lessons, _without_setbacks(run, rewrites), "merge", reason)
+        rewrites = _without_setbacks(run, viable(run, _proposals(run, lessons)))
+        lessons = adopt(run, lessons, rewrites, "merge", "the curator found it the same lesson as others")
     return lessons
 
 
@@ -36,10 +35,13 @@ def _proposals(run: Run, lessons: list[Lesson]) -> list[Rewrite]:
 
 def _without_setbacks(run: Run, rewrites: list[Rewrite]) -> list[Rewrite]:
     """A lesson that is already known to work gives way only to one that misses no source."""
-    proven = [r for r in rewrites if any(source.flagged for lesson in r.old for source in lesson.sources)]
-    holding = [r for r in checked_rewrites(run, proven) if not any(map(missed, r.new.sources))]
-    at_stake = set(map(id, proven))
-    return holding + [rewrite for rewrite in rewrites if id(rewrite) not in at_stake]
+    risky = checked_rewrites(run, [rewrite for rewrite in rewrites if _replaces_a_proven_lesson(rewrite)])
+    safe = [rewrite for rewrite in rewrites if not _replaces_a_proven_lesson(rewrite)]
+    return [rewrite for rewrite in risky if not misses_a_source(rewrite.new)] + safe
+
+
+def _replaces_a_proven_lesson(rewrite: Rewrite) -> bool:
+    return any(source.flagged for lesson in rewrite.old for source in lesson.sources)
 
 
 def dedup(run: Run, lessons: list[Lesson]) -> list[Lesson]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from rubric_miner.library import Library, check_name
 from rubric_miner.mine.broadening import broaden
-from rubric_miner.mine.coverage import cover, sharpen
+from rubric_miner.mine.coverage import cover
 from rubric_miner.mine.curating import curate
 from rubric_miner.mine.estimate import stop_if_dry_run
 from rubric_miner.mine.linting import lint
@@ -16,6 +16,7 @@ from rubric_miner.mine.probing import floor, probe
 from rubric_miner.mine.publishing import publish_run
 from rubric_miner.mine.run import Run, Step
 from rubric_miner.mine.settings import Settings
+from rubric_miner.mine.sharpening import sharpen
 from rubric_miner.models import Model
 from rubric_miner.pool import PoolSource
 from rubric_miner.records.lessons import Lesson

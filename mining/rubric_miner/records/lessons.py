@@ -43,6 +43,11 @@ class Source(Record):
     def covered(self) -> bool:
         return bool(self.flagged and self.spared)
 
+    @property
+    def missed(self) -> bool:
+        """Whether a check showed that the lesson passes the failed patch or flags the accepted one."""
+        return self.flagged is False or self.spared is False
+
     def unchecked(self) -> "Source":
         return self.but(flagged=None, spared=None)
 
