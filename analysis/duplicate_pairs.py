@@ -18,7 +18,7 @@ from study import run
 from rubric_miner import Library, Model
 from rubric_miner.embedding import embed
 from rubric_miner.models import Answer, Reply, Request, ask
-from rubric_miner.prompts.showing import fence
+from rubric_miner.prompts import fence
 
 PAIRS_A_STRATUM = 50
 COSINE_BANDS = (0.5, 0.65)

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rubric_miner.pool import load_attempts
-from rubric_miner.prompts.showing import LOG_LIMIT, PATCH_LIMIT, TEXT_LIMIT, fence, masked, show
+from rubric_miner.prompts import fence, masked, show
+from rubric_miner.prompts.showing import LOG_LIMIT, PATCH_LIMIT, TEXT_LIMIT
 
 PATHS = ["shop/cart{}.py", "tests/test_{}.py", "debug_{}.py", ".venv/lib/m{}.py", "dist/app{}.js"]
 

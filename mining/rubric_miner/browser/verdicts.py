@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rubric_miner.browser.reports import Data
 from rubric_miner.measure import LogLine
 from rubric_miner.measure.episodes import Run
-from rubric_miner.prompts.showing import masked
+from rubric_miner.prompts import masked
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.diffs import FileDiff, split_diff
 from rubric_miner.records.findings import Finding

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rubric_miner.judge import Judge, broken_rule, load_cases
 from rubric_miner.models import OutOfCredit
-from rubric_miner.prompts.showing import show
+from rubric_miner.prompts import show
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.diffs import split_diff
 from rubric_miner.records.errors import InputError, Paused, RubricMinerError

@@ -7,7 +7,7 @@ from typing import Literal, Self
 from filelock import FileLock
 from pydantic import StrictBool, StrictInt, ValidationError, field_validator, model_validator
 
-from rubric_miner.prompts.showing import masked
+from rubric_miner.prompts import masked
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError, first_fault
 from rubric_miner.records.files import read_text, replacing

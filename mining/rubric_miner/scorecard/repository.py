@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from rubric_miner.prompts.showing import masked
+from rubric_miner.prompts import masked
 from rubric_miner.records.errors import InputError
 from rubric_miner.scorecard.ignoring import Rule, is_ignored, rules_above, rules_in
 

@@ -14,7 +14,7 @@ from rubric_miner.integrations.agent.environment import NeverExecute, patch_hash
 from rubric_miner.integrations.agent.instances import Instance
 from rubric_miner.judge import Judge
 from rubric_miner.measure.log import LogLine
-from rubric_miner.prompts.showing import fence, masked
+from rubric_miner.prompts import fence, masked
 from rubric_miner.records.lessons import Record
 from rubric_miner.records.verdicts import Channel
 
