@@ -10,6 +10,7 @@ from rubric_miner.browser.results import Results, read_results
 from rubric_miner.browser.versions import describe_versions
 from rubric_miner.library import Library, lineage, readable_libraries
 from rubric_miner.pool import PoolSource
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.files import replacing
 
@@ -42,10 +43,9 @@ def write_page(
     """
     path = Path(output).expanduser()
     _refuse_overwriting(path)
-    refs = [libraries] if isinstance(libraries, Library | str | Path) else libraries
-    named = [each if isinstance(each, Library) else Library.load(each) for each in refs]
+    named = [Library.of(each) for each in listed(libraries)]
     versions = _with_ancestors(named) if named else readable_libraries()
-    found = read_results(_several(results), _several(labels), attempts)
+    found = read_results(listed(results), listed(labels), attempts)
     if not (versions or found.evaluations or found.precision or found.verdicts):
         raise InputError("There is no library to browse. Make one with `rubric-miner mine`, or name one.")
 
@@ -87,7 +87,3 @@ def _refuse_overwriting(path: Path) -> None:
         with path.open("rb") as file:
             if (start := file.read(400)) and GENERATOR.encode() not in start:
                 raise InputError(f"{path} exists, and is not a page that `browse` wrote. Name another file.")
-
-
-def _several(paths: Paths) -> Sequence[str | Path]:
-    return [paths] if isinstance(paths, str | Path) else paths

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rubric_miner.cli.output import AsJson, note, say, say_json, say_table
+from rubric_miner.cli.output import AsJson, note, say, say_json, say_table, share
 from rubric_miner.records.errors import InputError
 
 if TYPE_CHECKING:
@@ -62,7 +62,7 @@ def show(
         say(f"Model-written: {' and '.join(manifest.model_written)}")
     say(f"{manifest.note}\n" if manifest.note else "")
     shown = (each for each in library.headlines if not wanted or each.category in wanted)
-    rows = ([each.id, _percent(each.applicability), each.category, each.title] for each in shown)
+    rows = ([each.id, share(each.applicability), each.category, each.title] for each in shown)
     return say_table(["id", "applies", "category", "title"], rows)
 
 
@@ -118,7 +118,7 @@ def diff(
         for kind in ("added", "dropped", "merged", "edited")
         for change in getattr(difference, kind)
     ] + [
-        ["re-measured", change.id, change.title, f"{_percent(change.before)} to {_percent(change.after)}"]
+        ["re-measured", change.id, change.title, f"{share(change.before)} to {share(change.after)}"]
         for change in difference.remeasured
     ]
     say(f"{difference.old} to {difference.new}{'' if rows else ': no lesson changed'}")
@@ -233,10 +233,6 @@ def _summary(library: "Library") -> dict[str, object]:
     return {"name": library.name, "path": library.path} | {
         key: getattr(library.manifest, key) for key in fields
     }
-
-
-def _percent(share: float | None) -> str:
-    return "unknown" if share is None else f"{share:.0%}"
 
 
 def _or_dash(value: object) -> object:

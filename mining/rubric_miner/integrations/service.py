@@ -46,7 +46,7 @@ class Service:
             for model in judge.models:
                 model.workspace.store.open()
         given = [*libraries] or ([judge.library] if judge and judge.library else [])
-        self._libraries = [each if isinstance(each, Library) else Library.load(each) for each in given]
+        self._libraries = [Library.of(each) for each in given]
         if not (judge or self._libraries):
             raise InputError("There is nothing to serve. Give a library, a judge, or both.")
         for library in self._libraries:

@@ -62,7 +62,7 @@ class Judge:
         if k < 0 or samples < 1:
             raise InputError(f"k must be 0 or more and samples 1 or more, not {k} and {samples}.")
         self.models = in_one_workspace(model or default_model("judge"))
-        self.library = Library.load(library) if isinstance(library, str | Path) else library
+        self.library = None if library is None else Library.of(library)
         self.k = k
         self.task_criterion = task_criterion
         self.written_criteria = written_criteria

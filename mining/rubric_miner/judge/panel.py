@@ -5,6 +5,7 @@ from statistics import fmean
 from typing import TypeVar
 
 from rubric_miner.models import DryRun, Model, Workspace
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import Paused
 from rubric_miner.records.findings import Finding, Rating, total_cost
 
@@ -13,7 +14,7 @@ T = TypeVar("T")
 
 def in_one_workspace(models: str | Model | Sequence[str | Model]) -> list[Model]:
     """Models named by a spec share the store and budget of the first that is given as a Model."""
-    given = [models] if isinstance(models, str | Model) else models
+    given = listed(models)
     workspace = next((model.workspace for model in given if isinstance(model, Model)), Workspace())
     return [Model.of(model, workspace) for model in given]
 

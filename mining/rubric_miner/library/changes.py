@@ -5,10 +5,11 @@ from pathlib import Path
 
 from rubric_miner.library.dedup import check_threshold, deduplicate
 from rubric_miner.library.folders import ROOT, check_name
-from rubric_miner.library.library import Library, listed
+from rubric_miner.library.library import Library
 from rubric_miner.library.manifest import ProbeRef
 from rubric_miner.library.publishing import publish, shared_probes
 from rubric_miner.library.vectors import gist_vectors, known_meanings
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.lessons import UNKNOWN, Dropped, Lesson
 

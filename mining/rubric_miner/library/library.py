@@ -15,6 +15,7 @@ from pydantic_core import from_json
 from rubric_miner.library import folders
 from rubric_miner.library.folders import ROOT
 from rubric_miner.library.manifest import Embedder, ProbeRef
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.lessons import Dropped, Lesson, Record, Source, Wording
 
@@ -56,6 +57,11 @@ class Library:
         `embedder` says where the library's own embedding model is now, if it has moved.
         """
         return cls(folders.find(ref, root), embedder)
+
+    @classmethod
+    def of(cls, library: "Library | str | Path", root: Path = ROOT) -> "Library":
+        """A library as it is, or the one that a name or path means."""
+        return cls.load(library, root) if isinstance(library, str | Path) else library
 
     def __repr__(self) -> str:
         return f"<Library {self.version}: {self.manifest.lessons} lessons>"
@@ -204,11 +210,6 @@ def lesson_row(lesson: Lesson, *, provenance: bool = True) -> dict[str, Any]:
     """A lesson as JSON data, with its id."""
     fields = None if provenance else {*Wording.model_fields, "applicability"}
     return {"id": lesson.id, **lesson.model_dump(include=fields)}
-
-
-def listed(names: Iterable[str]) -> Iterable[str]:
-    """One name is not a list of its letters."""
-    return [names] if isinstance(names, str) else names
 
 
 def _plain(category: str) -> str:

@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 from rubric_miner.library import Library, lineage, readable_libraries
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import total_cost
 from rubric_miner.records.funnel import CuratorYield, Funnel
@@ -40,8 +41,7 @@ class Costs(Record):
 
 def curator_costs(libraries: Sequence[Library | str | Path] = ()) -> Costs:
     """For each mining run behind these libraries, by default behind all that are at hand."""
-    named = [libraries] if isinstance(libraries, Library | str | Path) else libraries
-    loaded = [each if isinstance(each, Library) else Library.load(each) for each in named]
+    loaded = [Library.of(each) for each in listed(libraries)]
     versions = {
         each.checksum: each for library in loaded or readable_libraries() for each in lineage(library)
     }

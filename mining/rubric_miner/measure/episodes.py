@@ -11,6 +11,7 @@ from rubric_miner.measure.log import LogLine, read_log
 from rubric_miner.pool import load_attempts
 from rubric_miner.pool.reading.entries import OthersFailed, Outcome, Status
 from rubric_miner.pool.reading.reader import Reader
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 
 Source = str | Path
@@ -62,7 +63,7 @@ class Run:
 
 def read_runs(sources: Sources, labels: Sources = (), *, or_reports: bool = False) -> list[Run]:
     """The runs in verdict logs, and if `or_reports` in harness reports. `labels` has one for each log."""
-    sources, labels = _listed(sources), _listed(labels)
+    sources, labels = listed(sources), listed(labels)
     if not sources:
         raise InputError("Name at least one file to analyze.")
     are_logs = [not or_reports or _is_log(source) for source in sources]
@@ -157,7 +158,3 @@ def _is_log(source: Source) -> bool:
 def _stem(source: Source) -> str:
     path = Path(source)
     return "stdin" if source == "-" else path.stem if path.is_file() else path.resolve().name
-
-
-def _listed(sources: Sources) -> Sequence[Source]:
-    return [sources] if isinstance(sources, str | Path) else sources

@@ -101,7 +101,7 @@ def sample_tasks(attempts: Sequence[Attempt], limit: int | None, seed: int = 0) 
 
 
 def _loaded(library: Library | str | Path | None) -> Library | None:
-    loaded = Library.load(library) if isinstance(library, str | Path) else library
+    loaded = None if library is None else Library.of(library)
     if loaded and not loaded.lessons:
         raise InputError(f"{loaded.version} has no lessons to evaluate.")
     return loaded

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from rubric_miner.measure.episodes import Episode, Run, Sources, read_runs
 from rubric_miner.measure.resampling import grouped_mean
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import total_cost
 from rubric_miner.records.lessons import Record
@@ -88,7 +89,7 @@ def compare_runs(
     episodes = [[episode for episode in run.episodes if episode.task in shared] for run in runs]
     solved = [{episode.task for episode in own if episode.resolved} for own in episodes]
     summaries = tuple(_summary(run, own, n) for run, own in zip(runs, episodes, strict=True))
-    patterns = [groups] if isinstance(groups, str) else groups
+    patterns = listed(groups)
     return Comparison(
         tasks=n,
         runs=summaries,

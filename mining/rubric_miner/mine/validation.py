@@ -63,7 +63,7 @@ def validate(
     root: Path = Path("libraries"),
 ) -> Validation:
     """With `flags`, also grades each probe on every lesson. With `publish`, writes the next version."""
-    library = library if isinstance(library, Library) else Library.load(library, root)
+    library = Library.of(library, root)
     attempts = load_probes(probes, library, holdouts)
     model = Model.of(judge or default_model("judge"))
 
