@@ -1,7 +1,8 @@
 """Turn failed patches into a validated library of general lessons, and judge new patches with it."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from rubric_miner.records.exports import load_export
 
 if TYPE_CHECKING:
     from rubric_miner.judge import Judge as Judge
@@ -17,22 +18,16 @@ if TYPE_CHECKING:
 
 # Imported on first use, so that `rubric-miner --help` waits for none of them.
 _HOMES = {
-    "InputError": "records.errors",
-    "Judge": "judge",
-    "Library": "library",
-    "Model": "models",
-    "Paused": "records.errors",
-    "RubricMinerError": "records.errors",
-    "Scorecard": "scorecard",
-    "ScorecardJudge": "scorecard",
-    "Verdict": "records.verdicts",
-    "Workspace": "models",
+    "judge": ("Judge",),
+    "library": ("Library",),
+    "models": ("Model", "Workspace"),
+    "records.errors": ("InputError", "Paused", "RubricMinerError"),
+    "records.verdicts": ("Verdict",),
+    "scorecard": ("Scorecard", "ScorecardJudge"),
 }
 
-__all__ = list(_HOMES)
+__all__ = sorted(name for names in _HOMES.values() for name in names)
 
 
 def __getattr__(name: str) -> object:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return load_export(__name__, _HOMES, name)

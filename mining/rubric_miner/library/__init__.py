@@ -1,12 +1,12 @@
 """Libraries: immutable versions on disk, the changes that make the next one, and retrieval."""
 
-from importlib import import_module
 from typing import TYPE_CHECKING
 
 from rubric_miner.library.folders import check_name
 from rubric_miner.library.library import Library, lesson_row, readable_libraries
 from rubric_miner.library.manifest import Manifest, ProbeRef
 from rubric_miner.library.markdown import to_markdown
+from rubric_miner.records.exports import load_export
 
 # Imported on first use, so that a look at a library waits for neither them, NumPy nor FAISS.
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from rubric_miner.library.publishing import publish
     from rubric_miner.library.retrieval import Hit, as_prompt
 
-_LAZY = {
+_HOMES = {
     "changes": ("dedup_library", "drop_lessons", "merge_libraries"),
     "dedup": ("absorb", "deduplicate"),
     "exchange": ("export_library", "import_library"),
@@ -61,7 +61,4 @@ __all__ = [
 
 
 def __getattr__(name: str) -> object:
-    for module, names in _LAZY.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return load_export(__name__, _HOMES, name)

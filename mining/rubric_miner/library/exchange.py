@@ -15,7 +15,7 @@ from rubric_miner.library.library import LESSON_ID, Library, lesson_row, readabl
 from rubric_miner.library.markdown import from_markdown, to_markdown
 from rubric_miner.library.publishing import model_name, publish
 from rubric_miner.records.errors import InputError, first_fault
-from rubric_miner.records.files import read_text, replacing
+from rubric_miner.records.files import numbered_lines, read_text, replacing
 from rubric_miner.records.lessons import Dropped, Lesson, Wording
 
 log = logging.getLogger(__name__)
@@ -109,17 +109,16 @@ def _read(source: str | Path) -> list[tuple[str, Lesson]]:
 
 
 def _from_json_lines(text: str, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                row = json.loads(line)
-            except ValueError as error:
-                raise InputError(
-                    f"{name}, line {number} is not JSON ({error}). Put one lesson a line."
-                ) from error
-            if not isinstance(row, dict):
-                raise InputError(f"{name}, line {number} is not a JSON object. Put one lesson a line.")
-            yield number, row
+    for number, line in numbered_lines(text):
+        try:
+            row = json.loads(line)
+        except ValueError as error:
+            raise InputError(
+                f"{name}, line {number} is not JSON ({error}). Put one lesson a line."
+            ) from error
+        if not isinstance(row, dict):
+            raise InputError(f"{name}, line {number} is not a JSON object. Put one lesson a line.")
+        yield number, row
 
 
 def _origin(name: str, ids: set[str], root: Path) -> Library | None:

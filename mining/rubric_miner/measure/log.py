@@ -1,5 +1,6 @@
 """The verdict log: JSON Lines in time order, which any agent loop can write."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
@@ -8,7 +9,7 @@ from filelock import FileLock
 from pydantic import BeforeValidator, ConfigDict, Field, SerializeAsAny, ValidationError, model_validator
 
 from rubric_miner.records.errors import InputError, first_fault
-from rubric_miner.records.files import read_text, replacing
+from rubric_miner.records.files import numbered_lines, read_text, replacing
 from rubric_miner.records.findings import Finding, Rating
 from rubric_miner.records.verdicts import Verdict
 
@@ -114,14 +115,14 @@ def is_lesson(finding: Finding) -> bool:
 def read_log(source: str | Path) -> list[LogLine]:
     """The lines of a file, or of stdin for `-`."""
     lines = []
-    for number, text in enumerate(read_text(source).split("\n"), 1):
-        if text := text.removeprefix("\ufeff").strip():
-            try:
-                lines.append(LogLine.model_validate_json(text))
-            except ValidationError as error:
-                raise InputError(
-                    f"{source}, line {number} is no line of a verdict log ({first_fault(error)})."
-                ) from None
+    # Logs that were joined into one may each bring a byte order mark.
+    for number, text in numbered_lines(re.sub("(?m)^\ufeff", "", read_text(source))):
+        try:
+            lines.append(LogLine.model_validate_json(text.strip()))
+        except ValidationError as error:
+            raise InputError(
+                f"{source}, line {number} is no line of a verdict log ({first_fault(error)})."
+            ) from None
     if not lines:
         raise InputError(f"{source} holds no verdicts. `rubric-miner judge --json` writes some.")
     return lines

@@ -32,6 +32,11 @@ def read_text(source: str | Path, errors: str = "strict") -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
+def numbered_lines(text: str) -> Iterator[tuple[int, str]]:
+    """The rows of JSON Lines. Only LF ends one, since a JSON string may hold other line breaks."""
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[TextIO]:
     """Opens a text file that takes the place of `path` only once it is written whole."""

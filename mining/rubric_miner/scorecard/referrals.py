@@ -10,7 +10,7 @@ from pydantic import StrictBool, StrictInt, ValidationError, field_validator, mo
 from rubric_miner.prompts import masked
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError, first_fault
-from rubric_miner.records.files import read_text, replacing
+from rubric_miner.records.files import numbered_lines, read_text, replacing
 from rubric_miner.records.findings import Case, Finding, Rating
 from rubric_miner.records.lessons import Record
 from rubric_miner.scorecard.judging import ScorecardJudge
@@ -93,9 +93,9 @@ def refer(judge: ScorecardJudge, cases: Sequence[Case], verdicts: Sequence[Grade
 
 def read_referrals(path: str | Path) -> list[Referral]:
     referrals = []
-    for number, line in enumerate(read_text(path).split("\n"), 1):
+    for number, line in numbered_lines(read_text(path)):
         try:
-            referrals += [Referral.model_validate_json(line)] if line.strip() else []
+            referrals.append(Referral.model_validate_json(line))
         except ValidationError as error:
             cause = first_fault(error)
             raise InputError(
