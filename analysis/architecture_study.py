@@ -8,9 +8,10 @@ Writes a scorecard for the installed tenacity through `files:writer`, then judge
 
 import json
 import shutil
-import sys
 from importlib.metadata import distribution
 from pathlib import Path
+
+from study import run
 
 from rubric_miner import Model, RubricMinerError, Workspace
 from rubric_miner.records.findings import Case
@@ -26,7 +27,8 @@ ROUTES = {
 RANKS = ("Low", "Acceptable", "High")
 
 
-def study(work: Path, results: Path = RESULTS) -> dict[str, object]:
+def main(work_folder: str) -> None:
+    work = Path(work_folder)
     package = distribution("tenacity")
     repo, scorecard = work / "tenacity", work / "scorecard.yaml"
     shutil.copytree(str(package.locate_file("tenacity")), repo / "tenacity", dirs_exist_ok=True)
@@ -51,18 +53,12 @@ def study(work: Path, results: Path = RESULTS) -> dict[str, object]:
             for verdict, fit in zip(verdicts, fits, strict=True)
         ],
     }
-    results.mkdir(exist_ok=True)
-    shutil.copy(scorecard, results / "architecture-scorecard.yaml")
+    RESULTS.mkdir(exist_ok=True)
+    shutil.copy(scorecard, RESULTS / "architecture-scorecard.yaml")
     whole = summary | {"verdicts": [verdict.model_dump(mode="json") for verdict in verdicts]}
-    (results / "architecture.json").write_text(json.dumps(whole, indent=1) + "\n")
-    return summary
+    (RESULTS / "architecture.json").write_text(json.dumps(whole, indent=1) + "\n")
+    print(json.dumps(summary, indent=1))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
-    try:
-        print(json.dumps(study(Path(sys.argv[1])), indent=1))
-    except RubricMinerError as error:
-        print(error, file=sys.stderr)
-        sys.exit(error.exit_code)
+    run(main, __doc__)

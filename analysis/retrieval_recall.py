@@ -6,12 +6,11 @@ MATRIX is model-labelled JSON Lines, one line an attempt:
 {"id": ATTEMPT, "applies": {LESSON: p}, "violated": {LESSON: p}}. A missing or null cell counts neither way.
 """
 
-import argparse
 import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
+from study import run
 
 from rubric_miner.embedding import dequantise, embed
 from rubric_miner.library import Library
@@ -19,6 +18,8 @@ from rubric_miner.library.cases import embed_cases
 from rubric_miner.library.folders import LESSON_VECTORS
 from rubric_miner.library.retrieval import COSINE, DEFAULT
 from rubric_miner.pool import load_attempts
+from rubric_miner.records.errors import InputError
+from rubric_miner.records.files import numbered_lines, read_text
 
 RESAMPLES = 2000
 
@@ -68,21 +69,16 @@ def share(parts, wholes, weights):
     return f"{parts.sum() / wholes.sum():.1%} ({low:.1%} to {high:.1%})"
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    for name in ("library", "attempts", "matrix"):
-        parser.add_argument(name)
-    parser.add_argument("-k", type=int, default=12)
-    parser.add_argument("--try", dest="trials", action="append", default=[], help="other Ranking constants")
-    options = parser.parse_args()
-
-    library = Library.load(options.library)
-    rows = [json.loads(line) for line in Path(options.matrix).read_text("utf-8-sig").splitlines() if line]
-    known = {attempt.id: attempt for attempt in load_attempts(options.attempts)}
+def main(library, attempts, matrix, *, k, trials):
+    library = Library.load(library)
+    rows = [json.loads(line) for _, line in numbered_lines(read_text(matrix))]
+    known = {attempt.id: attempt for attempt in load_attempts(attempts)}
     if strangers := [row["id"] for row in rows if row["id"] not in known]:
-        parser.error(f"{len(strangers)} attempts of the matrix, such as {strangers[0]}, are not in the file")
+        raise InputError(
+            f"{len(strangers)} attempts of the matrix, such as {strangers[0]}, are not in the file"
+        )
     if unlabelled := {each.id for each in library.lessons} - {id for row in rows for id in row["applies"]}:
-        parser.error(f"the matrix has no label for {len(unlabelled)} lessons, such as {min(unlabelled)}")
+        raise InputError(f"the matrix has no label for {len(unlabelled)} lessons, such as {min(unlabelled)}")
     attempts = [known[row["id"]] for row in rows]
 
     # Attempts at one task are alike, so whole tasks are resampled.
@@ -91,12 +87,12 @@ def main():
     weights = np.random.default_rng(0).multinomial(len(tasks), even, RESAMPLES)[:, task_of]
 
     print(f"{library.version}: {len(library.lessons)} lessons; {len(rows)} attempts at {len(tasks)} tasks")
-    methods = retrieved(library, attempts, options.k, options.trials)
+    methods = retrieved(library, attempts, k, trials)
     for kind, mask in relevant(library, rows).items():
         total = mask.sum(axis=1)
         found = {name: (mask * chosen).sum(axis=1) for name, chosen in methods.items()}
-        found["the best possible"] = np.minimum(total, options.k)
-        print(f"\nRecall at {options.k} of {kind} lessons (n={total.sum()}, model-labelled; 95% intervals)\n")
+        found["the best possible"] = np.minimum(total, k)
+        print(f"\nRecall at {k} of {kind} lessons (n={total.sum()}, model-labelled; 95% intervals)\n")
         print("| ranking | recall | misses, against cosine's | gain on most applicable first |\n|-|-|-|-|")
         for name, count in found.items():
             misses = share(total - count, total - found["cosine"], weights)
@@ -105,4 +101,5 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    trials = {"dest": "trials", "action": "append", "default": [], "help": "other Ranking constants"}
+    run(main, __doc__, {"-k": {"type": int, "default": 12}, "--try": trials})

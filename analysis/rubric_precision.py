@@ -3,15 +3,14 @@
 python analysis/rubric_precision.py LOG... [--labels REPORT...]
 """
 
-from argparse import ArgumentParser
+from study import LOGS_AND_LABELS, run
 
-from rubric_miner import RubricMinerError, measure
+from rubric_miner.measure import as_markdown, precision_tables, rubric_precision
 
-parser = ArgumentParser(description=__doc__)
-parser.add_argument("logs", nargs="+")
-parser.add_argument("--labels", nargs="+", default=[])
-try:
-    precision = measure.rubric_precision(**vars(parser.parse_args()))
-except RubricMinerError as error:
-    parser.exit(error.exit_code, f"{error}\n")
-print(measure.as_markdown(measure.precision_tables(precision)))
+
+def main(*, logs: list[str], labels: list[str]) -> None:
+    print(as_markdown(precision_tables(rubric_precision(logs, labels))))
+
+
+if __name__ == "__main__":
+    run(main, __doc__, LOGS_AND_LABELS)

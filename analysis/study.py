@@ -1,18 +1,27 @@
 """How a study runs from the command line."""
 
 import inspect
-import sys
-from collections.abc import Callable
+from argparse import ArgumentParser, RawDescriptionHelpFormatter
+from collections.abc import Callable, Mapping
+from typing import Any
 
 from rubric_miner import RubricMinerError
 
+LOGS_AND_LABELS = {"logs": {"nargs": "+"}, "--labels": {"nargs": "+", "default": []}}
 
-def run(main: Callable[..., object], usage: str | None) -> None:
-    """Calls `main` with the arguments, and exits as the command line would: with 3 while answers are out."""
-    if len(sys.argv) - 1 != len(inspect.signature(main).parameters):
-        sys.exit(usage)
+
+def run(main: Callable[..., object], usage: str | None, arguments: Mapping[str, Any] | None = None) -> None:
+    """Calls `main`, and exits as the command line would: with 3 while answers are out.
+
+    Each of its parameters is a plain argument, but for the keyword-only ones: `arguments` has their settings.
+    """
+    parser = ArgumentParser(description=usage, formatter_class=RawDescriptionHelpFormatter)
+    for name, parameter in inspect.signature(main).parameters.items():
+        if parameter.kind is not parameter.KEYWORD_ONLY:
+            parser.add_argument(name)
+    for name, settings in (arguments or {}).items():
+        parser.add_argument(name, **settings)
     try:
-        main(*sys.argv[1:])
+        main(**vars(parser.parse_args()))
     except RubricMinerError as error:
-        print(error, file=sys.stderr)
-        sys.exit(error.exit_code)
+        parser.exit(error.exit_code, f"{error}\n")

@@ -1,3 +1,4 @@
+import runpy
 import sys
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -54,3 +55,17 @@ def scripted_model():
     """Starts a loopback model. A keyword replaces one prompt's answer, wherever it returns one."""
     with ExitStack() as servers:
         yield lambda **scripts: servers.enter_context(ScriptedModel(scripts))
+
+
+@pytest.fixture
+def study(monkeypatch, capsys):
+    """Runs a script of analysis/ with these arguments, and gives what it printed."""
+    folder = Path(__file__).parents[1] / "analysis"
+    monkeypatch.syspath_prepend(folder)
+
+    def run(name, *arguments):
+        monkeypatch.setattr(sys, "argv", [name, *arguments])
+        runpy.run_path(str(folder / f"{name}.py"), run_name="__main__")
+        return capsys.readouterr().out
+
+    return run

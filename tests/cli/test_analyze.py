@@ -1,9 +1,6 @@
 import html
 import json
-import runpy
 import shlex
-import sys
-from pathlib import Path
 
 import pytest
 from markdown_it import MarkdownIt
@@ -52,12 +49,10 @@ def test_a_missing_log_is_an_input_error(cli):
 
 
 @pytest.mark.parametrize(
-    ("study", "row"), [("verdict_diagnosis", "| agent | 0%"), ("rubric_precision", "| partial fix | 22 |")]
+    ("name", "row"), [("verdict_diagnosis", "| agent | 0%"), ("rubric_precision", "| partial fix | 22 |")]
 )
-def test_the_studies_run(study, row, monkeypatch, capsys):
-    monkeypatch.setattr(sys, "argv", [study, flagging()])
-    runpy.run_path(str(Path(__file__).parents[2] / "analysis" / f"{study}.py"))
-    assert row in capsys.readouterr().out
+def test_the_studies_run(name, row, study):
+    assert row in study(name, flagging())
 
 
 @pytest.mark.parametrize("sentence", ["# a: b", "- a", "+ a", "12. a", "1) a", "> a", "---", "![a](b) <i>"])
