@@ -1,11 +1,12 @@
 """One row of a pool."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from rubric_miner.records.digests import digest, task_hash
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Attempt:
     """An agent's patch for a task, under SWE-bench's field names. `id` is unique within a pool."""
 
@@ -19,11 +20,11 @@ class Attempt:
     gold_patch: str = ""
     test_output: str = ""
 
-    @property
+    @cached_property
     def task_hash(self) -> str:
         return task_hash(self.problem_statement)
 
-    @property
+    @cached_property
     def content_hash(self) -> str:
         """Identifies this task and patch without holding their text."""
         return digest(self.problem_statement, self.model_patch)[:16]
