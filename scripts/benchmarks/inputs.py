@@ -6,6 +6,7 @@ from itertools import count, islice
 
 from rubric_miner.library import Library, publish
 from rubric_miner.pool import build_probes, write_pool
+from rubric_miner.prompts.showing import PATCH_LIMIT, TEXT_LIMIT
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.lessons import Lesson, Source
 from scripts.benchmarks.model import BUG, made_up_lesson
@@ -19,6 +20,15 @@ class Bench:
 
     def sizes(self, small: int) -> list[int]:
         return [small] if self.small_only else [small, 10 * small]
+
+    def judgeable(self) -> "Bench":
+        """Without the few attempts that are too long to be scored."""
+        fitting = [
+            each
+            for each in self.attempts
+            if len(each.model_patch) < 0.9 * PATCH_LIMIT and len(each.problem_statement) < 0.9 * TEXT_LIMIT
+        ]
+        return replace(self, attempts=fitting)
 
     def copies(self, size: int) -> list[Attempt]:
         """Each pass over the pool makes new tasks. Wrong patches are marked for the scripted judge."""

@@ -17,6 +17,7 @@ _IMPORTS = "from rubric_miner import Judge, Scorecard, ScorecardJudge\nimport op
 
 
 def judge(bench: Bench) -> None:
+    bench = bench.judgeable()
     header("job", "attempts", "CLI", "Python", "beside")
     with ScriptedServer() as model:
         first = bench.attempts[0]
@@ -29,6 +30,7 @@ def judge(bench: Bench) -> None:
 
 
 def scorecard(bench: Bench) -> None:
+    bench = bench.judgeable()
     header("job", "size", "CLI", "Python", "beside")
     for size in bench.sizes(20):
         _write_scorecard(size)
@@ -45,6 +47,7 @@ def scorecard(bench: Bench) -> None:
 
 
 def measure(bench: Bench) -> None:
+    bench = bench.judgeable()
     header("job", "size", "CLI", "Python", "beside")
     setup = "from rubric_miner.measure import *"
     with ScriptedServer() as model:

@@ -21,7 +21,7 @@ CLIENTS = 64
 
 def server(bench: Bench) -> None:
     header("request", "count", "server", "a second", "median, 99th percentile", "errors")
-    errors = 0
+    bench, errors = bench.judgeable(), 0
     for size in bench.sizes(100):
         with ScriptedServer(latency=0.1) as model:
             serve = ["serve", "--library", "starter", "--judge", model.spec, "--port", "0", "--json"]
