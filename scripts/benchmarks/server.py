@@ -20,9 +20,9 @@ CLIENTS = 64
 
 
 def server(bench: Bench) -> None:
-    header("request", "count", "server", "a second", "median, 99th percentile", "errors")
+    header("request", "count", "server", "a second", "median, 99th percentile", "MB by quarter", "errors")
     bench, errors = bench.judgeable(), 0
-    for size in bench.sizes(100):
+    for size in bench.sizes(400):  # The larger size lasts over a minute, to show that memory stays flat.
         with ScriptedServer(latency=0.1) as model:
             serve = ["serve", "--library", "starter", "--judge", model.spec, "--port", "0", "--json"]
             with psutil.Popen(
@@ -53,5 +53,14 @@ def _load(process: psutil.Process, port: int, path: str, attempts: list[Attempt]
         failures, waits, memory = zip(*clients.map(post, attempts), strict=True)
     usage = Usage(time.perf_counter() - start, sum(process.cpu_times()[:2]) - cpu, max(memory) / 1e6)
     cuts, rate = quantiles(waits, n=100), round(len(attempts) / usage.wall)
-    row(f"`{path}`", len(attempts), usage, rate, f"{cuts[49]:.1f} s, {cuts[98]:.1f} s", sum(failures))
+    quarters = ", ".join(f"{memory[len(memory) * n // 4 - 1] / 1e6:.0f}" for n in range(1, 5))
+    row(
+        f"`{path}`",
+        len(attempts),
+        usage,
+        rate,
+        f"{cuts[49]:.1f} s, {cuts[98]:.1f} s",
+        quarters,
+        sum(failures),
+    )
     return sum(failures)
