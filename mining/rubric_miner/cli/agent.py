@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 import typer
 
 from rubric_miner.cli.inputs import Task
-from rubric_miner.cli.model_options import Models, with_models
+from rubric_miner.cli.model_options import Judges, Models, with_models
 from rubric_miner.cli.output import AsJson, dollars, note, say_json, say_table
 from rubric_miner.records.errors import InputError
 
@@ -25,7 +25,7 @@ def agent(
         Literal["judge", "noexec", "interpreter"],
         typer.Option(help="What running code gives: a verdict, nothing, or its real output."),
     ] = "judge",
-    judges: Annotated[list[str] | None, typer.Option("--judge", metavar="MODEL", help="Repeatable.")] = None,
+    judges: Judges = None,
     library: Annotated[str | None, typer.Option("--library", metavar="LIBRARY")] = None,
     k: Annotated[int, typer.Option("-k", min=0, help="How many of its lessons.")] = 12,
     written_criteria: Annotated[bool, typer.Option(help="Write three criteria from the task.")] = True,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rubric_miner.cli.inputs import Attempts, Patch, Task
-from rubric_miner.cli.model_options import Models, with_models
+from rubric_miner.cli.model_options import Judges, Models, with_models
 from rubric_miner.cli.output import AsJson, say, say_json, say_table
 from rubric_miner.cli.scorecard import (
     ChecksFile,
@@ -96,7 +96,7 @@ def consistency(
     task: Task = None,
     patch: Patch = None,
     attempts: Attempts = None,
-    judges: Annotated[list[str] | None, typer.Option("--judge", metavar="MODEL", help="Repeatable.")] = None,
+    judges: Judges = None,
     repeats: Annotated[int, typer.Option(min=1, help="Verdicts on each case from each judge.")] = 3,
     library: Annotated[str | None, typer.Option("--library", metavar="LIBRARY")] = None,
     scorecard: ScorecardFile = None,

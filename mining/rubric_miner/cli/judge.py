@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from rubric_miner.cli.inputs import Attempts, Patch, Task
-from rubric_miner.cli.model_options import Models, with_models
+from rubric_miner.cli.model_options import Judges, Models, with_models
 from rubric_miner.cli.output import AsJson, note, say, say_json
 from rubric_miner.cli.scorecard import (
     ChecksFile,
@@ -30,7 +30,7 @@ def judge(
     task: Task = None,
     patch: Patch = None,
     attempts: Attempts = None,
-    judges: Annotated[list[str] | None, typer.Option("--judge", metavar="MODEL", help="Repeatable.")] = None,
+    judges: Judges = None,
     library: Annotated[str | None, typer.Option("--library", metavar="LIBRARY")] = None,
     k: Annotated[int, typer.Option("-k", min=0, help="How many of its lessons.")] = 12,
     task_criterion: Annotated[

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from rubric_miner.models import Estimate, Model
 
 Role = Literal["curator", "judge", "agent"]
+Judges = Annotated[list[str] | None, typer.Option("--judge", metavar="MODEL", help="Repeatable.")]
 
 # Name: type, default, placeholder, help.
 _RUN_OPTIONS: dict[str, tuple[Any, Any, str | None, str]] = {

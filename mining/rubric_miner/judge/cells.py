@@ -36,8 +36,7 @@ class Cells:
 
     def save(self) -> None:
         """All at once, after every call is in: a partial answer must not change the next run's chunks."""
-        if self._new:
-            self._store.remember("cell", self._new)
+        self._store.remember("cell", self._new)
 
     def _keys(self, case: Case, criteria: Iterable[Criterion]) -> dict[Criterion, str]:
         """They begin with the case, so that its cells lie together in the store."""

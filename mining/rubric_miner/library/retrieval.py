@@ -156,8 +156,8 @@ class Retriever:
                 reasons.append(f"applies to {lesson.applicability:.0%} of probes")
             if lesson.probe_results and ranking.nearby:
                 reasons.append(f"{self._rates[row] @ nearby:.0%} of those like this case")
-        if ranking.recurrence and _failures(lesson) > 1:
-            reasons.append(f"mined from {_failures(lesson)} failures")
+        if ranking.recurrence and (failures := _failures(lesson)) > 1:
+            reasons.append(f"mined from {failures} failures")
         reasons.append(f"text cosine {self._texts[row] @ text:.2f}")
         if loss >= 0.005:
             reasons.append(f"lowered by {loss:.2f} for resembling a higher hit")

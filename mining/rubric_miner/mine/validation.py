@@ -77,14 +77,15 @@ def validate(
 
     published = None
     if publish and not model.workspace.dry_run:
-        if not any(reaches(lesson, floor) for lesson in lessons):
+        kept = [lesson for lesson in lessons if reaches(lesson, floor)]
+        if not kept:
             raise RubricMinerError(
                 f"No lesson of {library.version} reaches the floor, so nothing was published."
             )
         remember_probes(attempts, model.workspace)
         published = libraries.publish(
             library.name,
-            [lesson for lesson in lessons if reaches(lesson, floor)],
+            kept,
             reason=f"validated on {len(attempts)} probes",
             parent=library,
             probes=attempts,
