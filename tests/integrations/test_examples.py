@@ -98,4 +98,6 @@ def test_the_servers_benchmark():
         "--small",
     ]
     ran = subprocess.run(command, capture_output=True, text=True, timeout=200, cwd=ROOT)
-    assert ran.returncode == 0 and "| `/judge` | 100 |" in ran.stdout, ran.stdout + ran.stderr
+    assert ran.returncode == 0, ran.stdout + ran.stderr
+    rows = [line.strip("| ").split(" | ") for line in ran.stdout.splitlines() if line.startswith("| `")]
+    assert {request: errors for request, *_, errors in rows} == {"`/retrieve`": "0", "`/judge`": "0"}
