@@ -9,6 +9,7 @@ from rubric_miner.records.findings import Criterion
 from scripts.benchmarks.calls import run_job
 from scripts.benchmarks.clients import case_of, write_job
 from scripts.benchmarks.inputs import Bench
+from scripts.benchmarks.libraries import plain_search
 from scripts.benchmarks.model import ScriptedServer, made_up_lesson
 from scripts.benchmarks.timing import cli, header, python, row
 
@@ -18,7 +19,7 @@ _IMPORTS = "from rubric_miner import Judge, Scorecard, ScorecardJudge\nimport op
 
 def judge(bench: Bench) -> None:
     bench = bench.judgeable()
-    header("job", "attempts", "CLI", "Python", "beside")
+    header("attempts", "CLI", "Python", "the peer's judging", "the peer's retrieval")
     with ScriptedServer() as model:
         first = bench.attempts[0]
         sheet = Judge(model.spec, library="starter").sheet_for(first.problem_statement, first.model_patch)
@@ -26,7 +27,7 @@ def judge(bench: Bench) -> None:
             bench.write_pool(size)
             command = cli(f"judge --attempts pool.jsonl --library starter --judge {model.spec} --json")
             call = python(_IMPORTS, f"Judge({model.spec!r}, library='starter').grade_all('pool.jsonl')")
-            row("`judge`", size, command, call, _peer(bench, model.url, size, sheet.criteria))
+            row(size, command, call, _peer(bench, model.url, size, sheet.criteria), _plain_retrieval())
 
 
 def scorecard(bench: Bench) -> None:
@@ -70,6 +71,13 @@ def _peer(bench: Bench, url: str, size: int, criteria: list[Criterion]) -> str:
     cases = [case_of(each.problem_statement, each.model_patch, criteria) for each in bench.copies(size)]
     write_job(url, cases, chunk=len(criteria))
     return f"autorubric {run_job(bench, 'autorubric')}"
+
+
+def _plain_retrieval() -> str:
+    """The peer has no library, so its user would first find each attempt's lessons with a script."""
+    rows = "map(json.loads, open('pool.jsonl'))"
+    pairs = f"pairs = [(row['problem_statement'], row['model_patch']) for row in {rows}]"
+    return f"plain script {python(plain_search(Library.load('starter')) + pairs, 'search(pairs)')}"
 
 
 def _write_scorecard(size: int) -> list[Criterion]:

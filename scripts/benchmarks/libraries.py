@@ -5,6 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from rubric_miner.embedding import RETRIEVAL_MODEL, dequantise
+from rubric_miner.library import Library
 from rubric_miner.library.folders import LESSON_VECTORS
 from scripts.benchmarks.inputs import Bench
 from scripts.benchmarks.timing import cli, header, python, row, script
@@ -60,10 +61,18 @@ def library(bench: Bench) -> None:
         row("`library export`", size, cli(f"library export {old} -o lessons.md"), export, "none")
 
 
-def retrieve(bench: Bench) -> None:
-    """The plain script gets a ready index, and the same model from disk."""
+def plain_search(library: Library) -> str:
+    """A script that defines `search(pairs)`. It gets a ready index, and the same model from disk."""
     import faiss
 
+    vectors = dequantise(library.vectors(LESSON_VECTORS))
+    index = faiss.IndexFlatIP(vectors.shape[1])
+    index.add(vectors)
+    faiss.write_index(index, "plain.faiss")
+    return _READ.format(lessons=str(library.path / "rubrics.jsonl")) + _PLAIN_SEARCH
+
+
+def retrieve(bench: Bench) -> None:
     header("job", "lessons", "rubric-miner", "plain script", "speed-up")
     distinct = {attempt.task_hash: attempt for attempt in bench.copies(len(bench.attempts))}
     pairs = [(attempt.problem_statement, attempt.model_patch) for attempt in distinct.values()][:QUERIES]
@@ -72,11 +81,7 @@ def retrieve(bench: Bench) -> None:
     Path("patch.diff").write_text(pairs[0][1])
     for size in bench.sizes(1000):
         made = bench.library(size, gists=1000)
-        vectors = dequantise(made.vectors(LESSON_VECTORS))
-        index = faiss.IndexFlatIP(vectors.shape[1])
-        index.add(vectors)
-        faiss.write_index(index, "plain.faiss")
-        plain = _READ.format(lessons=str(made.path / "rubrics.jsonl")) + _PLAIN_SEARCH
+        plain = plain_search(made)
         ours = f"from rubric_miner import Library\nsearch = Library.load({made.version!r}).retrieve_many"
         cold = script(plain + _COLD)
         jobs = {
