@@ -6,6 +6,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from rubric_miner.pool import apart_from, build_probes, choose_failures, refuse_shared_tasks, split_pool
+from rubric_miner.pool.failures import count_failures
 from rubric_miner.records.errors import InputError
 from tests.pool.rows import attempt, diff
 
@@ -78,6 +79,17 @@ def test_failures_take_every_task_once_first_whatever_the_order_of_rows(attempts
     assert sorted(a.id for a in failures) == sorted(a.id for a in attempts if not a.resolved)
     assert tasks_of(failures[: len(tasks_of(failures))]) == tasks_of(failures)
     assert choose_failures(attempts[::-1], limit=limit, seed=seed, closest=closest) == failures[:limit]
+
+
+@given(pools)
+def test_failures_are_counted_as_they_are_chosen(attempts):
+    attempts += [
+        attempt(90, gold_patch=diff("fix")),
+        attempt(90, "total = 2"),
+        attempt(90, instance_id="copy"),
+    ]
+    chosen = choose_failures(attempts, limit=None)
+    assert count_failures(attempts) == (len(chosen), sum(bool(failure.gold_patch) for failure in chosen))
 
 
 def test_failures_get_the_best_correct_patch_known():

@@ -1,14 +1,13 @@
-"""Putting attempts together from predictions, outcomes and tasks, without holding them all in memory."""
+"""Putting attempts together from predictions, outcomes and tasks."""
 
 import logging
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from tempfile import SpooledTemporaryFile
 
 from rubric_miner.pool.labels import Candidate, join_labels, why_none_fit
 from rubric_miner.pool.reading.entries import (
+    LABELS,
     OthersFailed,
     Outcome,
     Prediction,
@@ -18,7 +17,7 @@ from rubric_miner.pool.reading.entries import (
 )
 from rubric_miner.pool.reading.reader import Reader
 from rubric_miner.pool.reading.reports import read_beside
-from rubric_miner.pool.reading.rows import MB, ROW_LIMIT, BadRow
+from rubric_miner.pool.reading.rows import ROW_LIMIT, BadRow
 from rubric_miner.pool.reading.sources import PoolSource, local_path
 from rubric_miner.pool.spool import Spool
 from rubric_miner.records.attempts import Attempt
@@ -27,36 +26,35 @@ from rubric_miner.records.errors import InputError
 
 log = logging.getLogger(__name__)
 
-_LABELS = {Status.RESOLVED: True, Status.UNRESOLVED: False}
 _HARNESS_BROKE = ("Patch Apply Failed", "Tests Errored", "Tests Timed Out", "Reset Failed", "Init Failed")
 
 
-@contextmanager
 def assemble(
     reader: Reader,
     sources: Iterable[PoolSource],
     labels: Iterable[PoolSource] = (),
     tasks: Iterable[PoolSource] = (),
-) -> Iterator["Assembly"]:
-    with SpooledTemporaryFile(max_size=32 * MB) as file:
-        assembly = Assembly(reader, Spool(file))
-        for source in sources:
-            assembly.add_attempts(source)
-        for source in labels:
-            assembly.add_labels(source)
-        for source in tasks:
-            assembly.add_tasks(source)
-        reader.columns.refuse_unseen()
-        assembly.join()
-        yield assembly
+    spool: Spool | None = None,
+) -> "Assembly":
+    """The attempts wait in `spool`, or without one in memory."""
+    assembly = Assembly(reader, spool or [])
+    for source in sources:
+        assembly.add_attempts(source)
+    for source in labels:
+        assembly.add_labels(source)
+    for source in tasks:
+        assembly.add_tasks(source)
+    reader.columns.refuse_unseen()
+    assembly.join()
+    return assembly
 
 
 class Assembly:
     """Gives each attempt with its status, by its number or in the order read, as often as it is asked."""
 
-    def __init__(self, reader: Reader, spool: Spool) -> None:
+    def __init__(self, reader: Reader, attempts: Spool | list[Attempt]) -> None:
         self._reader = reader
-        self._spool = spool
+        self._attempts = attempts
         self._candidates: list[Candidate] = []
         self._own_statuses: list[Status | None] = []
         self._first_with_text: dict[str, int] = {}
@@ -100,31 +98,34 @@ class Assembly:
             raise InputError(why_none_fit(self._candidates, self._reports))
         # A predictions file has no task text, but a trajectory beside it does.
         for name in self._textless & self._first_with_text.keys():
-            row = self._spool[self._first_with_text[name]]
-            self._tasks.setdefault(
-                name, TaskText(name, row["problem_statement"], row["gold_patch"], row["repo"])
-            )
+            told = self._attempts[self._first_with_text[name]]
+            self._tasks.setdefault(name, TaskText(name, told.problem_statement, told.gold_patch, told.repo))
 
     def __iter__(self) -> Iterator[tuple[Attempt, Status]]:
         return (self[number] for number in range(len(self._candidates)))
 
     def __getitem__(self, number: int) -> tuple[Attempt, Status]:
-        row, outcome = self._spool[number], self._outcomes.get(number)
-        if task := self._tasks.get(row["instance_id"]):
-            if not row["problem_statement"].strip():
-                row["problem_statement"] = task.problem_statement
-            row["gold_patch"] = row["gold_patch"] or task.gold_patch
-            row["repo"] = row["repo"] or task.repo
-        if outcome and not row["test_output"]:
+        attempt, outcome = self._attempts[number], self._outcomes.get(number)
+        if task := self._tasks.get(attempt.instance_id):
+            has_text = attempt.problem_statement.strip()
+            attempt = replace(
+                attempt,
+                problem_statement=attempt.problem_statement if has_text else task.problem_statement,
+                gold_patch=attempt.gold_patch or task.gold_patch,
+                repo=attempt.repo or task.repo,
+            )
+        if outcome and not attempt.test_output:
             output = outcome.test_output
-            row["test_output"] = output if isinstance(output, str) else read_beside(output, ROW_LIMIT)
-        status = _status(self._own_statuses[number], outcome.status if outcome else None, row["test_output"])
-        row["resolved"] = _LABELS.get(status)
-        return Attempt(**row), status
+            text = output if isinstance(output, str) else read_beside(output, ROW_LIMIT)
+            attempt = replace(attempt, test_output=text)
+        status = _status(self._own_statuses[number], outcome.status if outcome else None, attempt.test_output)
+        if attempt.resolved is not LABELS.get(status):
+            attempt = replace(attempt, resolved=LABELS.get(status))
+        return attempt, status
 
     def _add_prediction(self, prediction: Prediction, root: Path | None) -> None:
         attempt, number = prediction.attempt, len(self._candidates)
-        self._spool.append(attempt)
+        self._attempts.append(attempt)
         self._own_statuses.append(prediction.status)
         self._candidates.append(
             Candidate(number, attempt.instance_id, patch_key(attempt.model_patch), prediction.origin, root)
@@ -153,7 +154,7 @@ def _status(own: Status | None, reported: Status | None, test_output: str) -> St
     """Weighs a row's own label, its report and its test log."""
     if own is Status.FOREIGN:
         return own
-    if {own, reported} == _LABELS.keys():
+    if {own, reported} == LABELS.keys():
         return Status.CONFLICTING
     # The harness may fail to apply a patch and then succeed another way, so only its last word counts.
     _, marker, last_word = test_output.rpartition(">>>>> ")

@@ -29,10 +29,16 @@ def choose_failures(
     return [failure for turn in rounds for _, failure in turn][:limit]
 
 
+def count_failures(attempts: Iterable[Attempt]) -> tuple[int, int]:
+    """How many `choose_failures` has to choose from, and how many of them come with a correct patch."""
+    counts = [(len({wrong.model_patch for wrong in task.wrong}), task) for task in group_by_task(attempts)]
+    compared = sum(count for count, task in counts if task.accepted_patches or task.right)
+    return sum(count for count, _ in counts), compared
+
+
 def _queue(task: Task, seed: int, closest: bool) -> list[tuple[float, Attempt]]:
     """A task's distinct failures in the order to take them, each with its likeness to a correct patch."""
-    accepted = {attempt.gold_patch for attempt in task.attempts if attempt.gold_patch.strip()}
-    passing = {attempt.model_patch for attempt in task.right}
+    accepted, passing = task.accepted_patches, {attempt.model_patch for attempt in task.right}
     reference = min(accepted or passing, key=lambda patch: (len(patch), patch), default="")
     correct = [_changes(patch) for patch in accepted | passing] if closest else []
     queue = []

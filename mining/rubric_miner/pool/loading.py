@@ -4,16 +4,18 @@ import json
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from os import PathLike
 from pathlib import Path
+from tempfile import SpooledTemporaryFile
 
 from rubric_miner.pool.assembly import Assembly, assemble
 from rubric_miner.pool.reading.entries import Status, patch_key
 from rubric_miner.pool.reading.reader import Reader
+from rubric_miner.pool.reading.rows import MB
 from rubric_miner.pool.reading.sources import PoolSource, local_path
 from rubric_miner.pool.screening import NO_TASK_TEXT, Screening, fullness, screen
-from rubric_miner.pool.spool import row_of
+from rubric_miner.pool.spool import Spool
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError
@@ -45,16 +47,15 @@ def load_pool(source: PoolSource) -> list[Attempt]:
 
 
 def load_and_count(source: PoolSource) -> tuple[list[Attempt], dict[str, int]]:
-    with assemble(Reader(), [source]) as assembly:
-        screening = screen(assembly)
-        attempts = dict(zip(sorted(screening.kept), _kept(assembly, screening), strict=True))
+    assembly = assemble(Reader(), [source])
+    screening = screen(assembly)
+    attempts = dict(zip(sorted(screening.kept), _kept(assembly, screening), strict=True))
     return [attempts[number] for number in screening.kept], screening.left_out
 
 
 def load_attempts(source: PoolSource) -> list[Attempt]:
     """Every attempt in order, for judging and retrieval: unlabelled ones, repeats and empty patches too."""
-    with assemble(Reader(), [source]) as assembly:
-        attempts = [attempt for attempt, _ in assembly]
+    attempts = [attempt for attempt, _ in assemble(Reader(), [source])]
     path = local_path(source)
     if path and not attempts:
         raise InputError(f"{path} holds no attempts. Each needs a problem_statement and a model_patch.")
@@ -88,7 +89,8 @@ def import_pool(
         raise InputError("Pass sources, labels and tasks as lists, such as ['run/'].")
     refuse_overwriting([*sources, *labels, *tasks], output)
     reader = Reader(columns, skip_bad=skip_bad, ignored=Path(output))
-    with assemble(reader, sources, labels, tasks) as assembly:
+    with SpooledTemporaryFile(max_size=32 * MB) as file:
+        assembly = assemble(reader, sources, labels, tasks, Spool(file))
         screening = screen(assembly, keep_unlabelled=keep_unlabelled)
         for bad_row in reader.bad_rows:
             log.warning("Skipped %s", bad_row)
@@ -97,9 +99,10 @@ def import_pool(
 
 
 def write_pool(attempts: Iterable[Attempt], path: str | PathLike[str]) -> None:
+    names = [field.name for field in fields(Attempt)]
     with replacing(Path(path)) as file:
         for attempt in attempts:
-            file.write(json.dumps(row_of(attempt)) + "\n")
+            file.write(json.dumps({name: getattr(attempt, name) for name in names}) + "\n")
 
 
 def refuse_overwriting(sources: Iterable[PoolSource], *outputs: str | PathLike[str]) -> None:

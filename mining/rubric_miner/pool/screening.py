@@ -5,14 +5,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 
 from rubric_miner.pool.assembly import Assembly
-from rubric_miner.pool.reading.entries import Status, patch_key
+from rubric_miner.pool.reading.entries import LABELS, Status, patch_key
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
 
 NO_TASK_TEXT = "no task text"
 
 _DIFF_LINE = re.compile(r"^(?:diff -|@@|(?:\+\+\+|---) \S)", re.MULTILINE)
-_LABELS = {Status.RESOLVED, Status.UNRESOLVED}
 
 
 @dataclass(frozen=True)
@@ -35,9 +34,9 @@ def screen(rows: Assembly, *, keep_unlabelled: bool = False) -> Screening:
     kept = []
     for copies in patches.values():
         statuses = set(copies.values())
-        if Status.CONFLICTING in statuses or statuses >= _LABELS:
+        if Status.CONFLICTING in statuses or statuses >= LABELS.keys():
             left_out[Status.CONFLICTING.value] += len(copies)
-        elif statuses & _LABELS or keep_unlabelled:
+        elif statuses & LABELS.keys() or keep_unlabelled:
             kept.append(_fullest(rows, list(copies)))
             left_out["repeat"] += len(copies) - 1
         else:

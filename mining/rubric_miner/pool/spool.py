@@ -1,29 +1,21 @@
-"""Attempts parked on disk, so that a pool may be larger than memory."""
+"""Attempts parked on disk, so that an import may be larger than memory."""
 
 import pickle
-from dataclasses import fields
-from typing import IO, Any
+from typing import IO
 
 from rubric_miner.records.attempts import Attempt
 
-_FIELDS = [field.name for field in fields(Attempt)]
-
-
-def row_of(attempt: Attempt) -> dict[str, Any]:
-    return {name: getattr(attempt, name) for name in _FIELDS}
-
 
 class Spool:
-    """Takes all its attempts first, and then gives back any of them as a row."""
+    """Takes all its attempts first, and then gives back any of them, as a list would."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file = file
         self._ends = [0]
 
     def append(self, attempt: Attempt) -> None:
-        self._ends.append(self._ends[-1] + self._file.write(pickle.dumps(row_of(attempt))))
+        self._ends.append(self._ends[-1] + self._file.write(pickle.dumps(vars(attempt))))
 
-    def __getitem__(self, number: int) -> dict[str, Any]:
+    def __getitem__(self, number: int) -> Attempt:
         self._file.seek(self._ends[number])
-        row: dict[str, Any] = pickle.loads(self._file.read(self._ends[number + 1] - self._ends[number]))
-        return row
+        return Attempt(**pickle.loads(self._file.read(self._ends[number + 1] - self._ends[number])))

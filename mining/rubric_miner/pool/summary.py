@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median_low
 
-from rubric_miner.pool.failures import choose_failures
+from rubric_miner.pool.failures import count_failures
 from rubric_miner.pool.holdouts import DEFAULT_HOLDOUTS, not_held_out
 from rubric_miner.pool.loading import load_and_count
 from rubric_miner.pool.probes import TooFewTasks, build_probes
@@ -48,7 +48,7 @@ def pool_stats(source: PoolSource, holdouts: Sequence[str] = DEFAULT_HOLDOUTS) -
         probes = build_probes(allowed)
     except TooFewTasks:
         probes = []
-    failures = choose_failures(apart_from(allowed, probes), limit=None)
+    failures, compared = count_failures(apart_from(allowed, probes))
     return PoolStats(
         attempts=len(attempts),
         resolved=sum(len(task.right) for task in tasks),
@@ -62,8 +62,8 @@ def pool_stats(source: PoolSource, holdouts: Sequence[str] = DEFAULT_HOLDOUTS) -
         holdouts=list(holdouts),
         held_out=len(attempts) - len(allowed),
         probes=len(probes),
-        failures_to_mine=len(failures),
-        failures_with_a_correct_patch=sum(bool(failure.gold_patch) for failure in failures),
+        failures_to_mine=failures,
+        failures_with_a_correct_patch=compared,
     )
 
 

@@ -28,6 +28,10 @@ class Task:
     def right(self) -> list[Attempt]:
         return [attempt for attempt in self.attempts if attempt.resolved]
 
+    @property
+    def accepted_patches(self) -> set[str]:
+        return {attempt.gold_patch for attempt in self.attempts if attempt.gold_patch.strip()}
+
 
 def group_by_task(attempts: Iterable[Attempt]) -> list[Task]:
     attempts = list(attempts)

@@ -18,6 +18,9 @@ class Status(Enum):
     FOREIGN = "patch from another repository"
 
 
+LABELS: dict[Status | None, bool] = {Status.RESOLVED: True, Status.UNRESOLVED: False}
+
+
 @dataclass(frozen=True, slots=True)
 class Origin:
     """What tells one run from another."""

@@ -7,7 +7,16 @@ from typing import Any, Literal
 
 from rubric_miner.pool.reading import reports, trajectories
 from rubric_miner.pool.reading.columns import Columns, Fields, dig, plain
-from rubric_miner.pool.reading.entries import Entry, Origin, Outcome, Prediction, Status, TaskText, patch_key
+from rubric_miner.pool.reading.entries import (
+    LABELS,
+    Entry,
+    Origin,
+    Outcome,
+    Prediction,
+    Status,
+    TaskText,
+    patch_key,
+)
 from rubric_miner.pool.reading.rows import PATCH_LIMIT, TOO_DEEP, BadRow, Row, UnknownRow, is_too_deep
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import task_hash
@@ -71,6 +80,7 @@ def _prediction(fields: Fields, row: Row) -> Prediction:
         instance_id=task.instance_id,
         problem_statement=task.problem_statement,
         model_patch=patch,
+        resolved=LABELS.get(status),
         repo=task.repo,
         model_name_or_path=origin.model or origin.run_id,
         gold_patch=task.gold_patch if column != "patch" or fields.find("gold_patch") else "",
