@@ -29,6 +29,7 @@ def test_both_benchmarks_stay_out_unless_others_are_named():
     ("name", "content"),
     [
         ("ids.txt", "\ufeff# ours\r\nacme__shop-1\r\n\r\nacme__shop-2\r\n"),
+        ("repositories.txt", "Acme/Shop\nabsent/garden\n"),
         ("ids.json", ["acme__shop-1", "acme__shop-2"]),
         ("ids.csv", "instance_id;note\nacme__shop-1;a\nacme__shop-2;b\n"),
         ("pool.jsonl", [row(1, instance_id="x", model_patch=""), row(2, instance_id="y", resolved=None)]),

@@ -93,6 +93,25 @@ def test_reports_of_every_shape(files):
     assert outcomes(predictions("a"), labels=["reports"]) == {(ONE, "a"): True, (TWO, "a"): False}
 
 
+@pytest.mark.parametrize(
+    ("own", "instance"),
+    [
+        ({"report": {"resolved": False, "test_timeout": True}}, None),
+        ({"test_output": "test_sum \n\nTimeout error: 1800 seconds exceeded."}, None),
+        ({}, {"timed_out": True, "timeout": 900}),
+        ({}, instance_report(False, ran=False)),
+    ],
+)
+def test_an_evaluation_that_broke_is_no_failure_though_the_run_report_lists_it(own, instance):
+    broken, failed = predictions("a", tasks=[1, 2])
+    save("run/preds.jsonl", [broken | own, failed])
+    save("run/logs/1/report.json", {"ids_resolved": [], "ids_unresolved": [ONE, TWO]})
+    if instance:
+        save(f"run/logs/1/{ONE}/report.json", instance)
+    attempts, left_out = imported("run")
+    assert ([attempt.instance_id for attempt in attempts], left_out) == ([TWO], {"evaluation errored": 1})
+
+
 PASSED = {"resolved_ids": [ONE], "unresolved_ids": []}
 FAILED = {"resolved_ids": [], "unresolved_ids": [ONE]}
 

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rubric_miner.pool import import_pool, load_attempts, load_pool, write_pool
-from rubric_miner.pool.reading import rows as limits
+from rubric_miner.pool.reading import sources
 from rubric_miner.pool.reading.hub import is_hub_name
 from rubric_miner.records.errors import InputError
 from tests.pool.rows import diff, row, save, without
@@ -202,9 +202,22 @@ def test_a_file_cut_short_is_refused(form):
 
 
 def test_an_overlong_line_is_refused(monkeypatch):
-    monkeypatch.setattr(limits, "ROW_LIMIT", 1_000_000)
-    with pytest.raises(InputError, match="line 1: the row is larger than the limit of 1 MB"):
+    monkeypatch.setattr(sources, "ROW_LIMIT", 1_000_000)
+    with pytest.raises(InputError, match="line 1 is longer than the limit of 1 MB"):
         load_pool(save("pool", gzip.compress(b"{" * 3_000_000)))
+
+
+@pytest.mark.slow
+def test_a_list_on_one_line_may_be_larger_than_a_row():
+    rows = [row(task, unread="x" * 34_000_000) for task in range(3)]
+    assert len(load_pool(save("pool.json", json.dumps(rows)))) == 3
+
+
+def test_a_column_under_another_name_is_told_of_map():
+    with pytest.raises(InputError, match="--map resolved=COLUMN"):
+        load_pool([without(row(passed=True), "resolved")])
+    with pytest.raises(InputError, match="--map problem_statement=COLUMN"):
+        load_pool([without(row(issue="Fix it."), "problem_statement")])
 
 
 def test_map_names_columns_and_nested_fields():
@@ -221,7 +234,7 @@ def test_map_names_columns_and_nested_fields():
     import_pool(["in.jsonl"], "out", columns=columns)
     (attempt,) = load_pool("out")
     assert (attempt.instance_id, attempt.model_patch, attempt.gold_patch) == ("7", diff("x"), diff("gold"))
-    with pytest.raises(InputError, match='No row has the column "typo"'):
+    with pytest.raises(InputError, match=r'No row has the column "typo".*ticket, body, patch'):
         import_pool(["in.jsonl"], "out", columns=columns | {"repo": "typo"})
     with pytest.raises(InputError, match='Cannot map "diff"'):
         import_pool(["in.jsonl"], "out", columns={"diff": "model_patch"})

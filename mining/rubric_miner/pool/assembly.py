@@ -1,6 +1,7 @@
 """Putting attempts together from predictions, outcomes and tasks."""
 
 import logging
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +28,7 @@ from rubric_miner.records.errors import InputError
 log = logging.getLogger(__name__)
 
 _HARNESS_BROKE = ("Patch Apply Failed", "Tests Errored", "Tests Timed Out", "Reset Failed", "Init Failed")
+_BROKEN_ENDING = re.compile(r"(?:patch does not apply|Timeout error: \d+ seconds exceeded\.)$")
 
 
 def assemble(
@@ -159,6 +161,9 @@ def _status(own: Status | None, reported: Status | None, test_output: str) -> St
     # The harness may fail to apply a patch and then succeed another way, so only its last word counts.
     _, marker, last_word = test_output.rpartition(">>>>> ")
     broke = marker and last_word.startswith(_HARNESS_BROKE)
-    if broke or test_output.rstrip().endswith("patch does not apply"):
+    if broke or _BROKEN_ENDING.search(test_output.rstrip()[-50:]):
         return Status.ERRORED
+    # A run's report lists as unresolved whatever did not pass, even if its tests never finished.
+    if own is Status.ERRORED and reported is Status.UNRESOLVED:
+        return own
     return reported or own or Status.NOT_EVALUATED

@@ -30,7 +30,7 @@ _ROLLOUT_NUMBER = re.compile(r"(-\d+)_\d+$")
 def hold_out(attempts: Iterable[Attempt], holdouts: Sequence[str] = DEFAULT_HOLDOUTS) -> list[Attempt]:
     """Leaves out the attempts at held-out tasks, matched by id and by task text.
 
-    A hold-out is a shipped benchmark, a file of ids, a pool, a repository or `none`.
+    A hold-out is a shipped benchmark, a file of ids or repositories, a pool, a repository or `none`.
     """
     attempts = list(attempts)
     kept = not_held_out(attempts, holdouts)
@@ -84,7 +84,7 @@ def _keys(name: str, repositories: set[str]) -> Iterable[str]:
         return [f"repo:{name.casefold()}"]
     if name.startswith("hf:") or (name and Path(name).expanduser().exists()):
         if keys := {_plain_id(key) for key in _listed(name)}:
-            return keys
+            return keys | {f"repo:{key}" for key in keys & repositories if key}
         raise InputError(f"The hold-out {name} names no task. Give it instance ids or task texts.")
     # Holding out nothing for a mistyped name, or for a data set's, would be a silent leak.
     alike = get_close_matches(name.casefold(), repositories, n=1, cutoff=0.85)

@@ -143,10 +143,12 @@ def _fits(
             ruled_out = other_run or bool(mentioned and names and mentioned.isdisjoint(names))
         if not ruled_out:
             named = len(mentioned & names) + bool(report.id and report.id == own.id)
-            hints = len(
-                (stated | _words(report.path)) & _words(own.path, folders=1) - {candidate.instance_id}
-            )
-            fits.append(((bool(judged_patch), named, _nearness(candidate, report.path), hints), candidate))
+            hints = (stated | _words(report.path)) & _words(own.path, folders=1) - {candidate.instance_id}
+            # An instance's report lies deeper in the predictions' folder than the run's, and fits no worse.
+            if report.path and own.path and report.path.is_relative_to(own.path.parent):
+                hints |= {own.path.parent.name} - {candidate.instance_id}
+            nearness = _nearness(candidate, report.path)
+            fits.append(((bool(judged_patch), named, nearness, len(hints)), candidate))
     return fits
 
 

@@ -24,8 +24,10 @@ from rubric_miner.records.files import replacing
 log = logging.getLogger(__name__)
 
 _REMEDIES = {
-    NO_TASK_TEXT: " Give the task texts with `pool import --tasks SOURCE`.",
-    Status.NOT_EVALUATED.value: " Give the outcomes with `pool import --labels REPORT`.",
+    NO_TASK_TEXT: " Give the task texts with `pool import --tasks SOURCE`, "
+    "or name their column with `--map problem_statement=COLUMN`.",
+    Status.NOT_EVALUATED.value: " Give the outcomes with `pool import --labels REPORT`, "
+    "or name their column with `--map resolved=COLUMN`.",
 }
 
 

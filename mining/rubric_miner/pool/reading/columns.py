@@ -72,11 +72,13 @@ class Columns:
             raise InputError(f'Cannot map "{min(unknown)}". Write FIELD=COLUMN, for {", ".join(NAMES)}.')
         self.known = {"patch", *map(plain, self.mapped.values())}.union(*NAMES.values())
         self._unseen = set(self.mapped)
+        self._first_columns: list[str] = []
 
     def read(self, row: Mapping[Any, Any], place: str) -> "Fields":
         values = {plain(column): value for column, value in row.items()}
         if len(values) < len(row):
             raise BadRow(place, "two fields differ only in letter case or spacing. Remove one")
+        self._first_columns = self._first_columns or list(values)
         renamed = {}
         for field, column in self.mapped.items():
             if (value := dig(values, plain(column), dig(row, column, _MISSING))) is not _MISSING:
@@ -88,7 +90,10 @@ class Columns:
 
     def refuse_unseen(self) -> None:
         if field := min(self._unseen, default=None):
-            raise InputError(f'No row has the column "{self.mapped[field]}" that --map gives for {field}.')
+            raise InputError(
+                f'No row has the column "{self.mapped[field]}" that --map gives for {field}. '
+                f"Check its spelling: the first row has {', '.join(self._first_columns):.200}."
+            )
 
 
 class Fields:

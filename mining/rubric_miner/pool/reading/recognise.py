@@ -128,6 +128,8 @@ def _label(fields: Fields, row: Row) -> Outcome:
 
 
 def _instance_report(fields: Fields, row: Row, role: Role) -> Iterator[Entry]:
+    if reports.is_timeout(fields):
+        fields.values |= {"resolved": False, "test_timeout": True}
     if row.path and not fields.find("instance_id"):
         fields.values["instance_id"] = row.path.parent.name if row.path.stem == "report" else row.path.stem
     outcome = _label(fields, row)

@@ -39,9 +39,13 @@ def run_outcomes(fields: Fields, origin: Origin) -> Iterator[Outcome | OthersFai
 
 
 def is_instance_report(fields: Fields) -> bool:
-    return "resolved" in fields.values and not fields.values.keys().isdisjoint(
-        ["tests_status", "patch_successfully_applied", "patch_exists"]
-    )
+    marks = ["tests_status", "patch_successfully_applied", "patch_exists"]
+    return is_timeout(fields) or ("resolved" in fields.values and not fields.values.keys().isdisjoint(marks))
+
+
+def is_timeout(fields: Fields) -> bool:
+    """SWE-smith's whole report of an instance whose tests ran out of time."""
+    return fields.values.keys() == {"timed_out", "timeout"}
 
 
 def beside(report: Path | None, instance_id: str, name: str) -> Path | None:

@@ -44,11 +44,14 @@ def too_large(limit: int) -> str:
     return f"is larger than the limit of {limit // MB} MB. Shorten or remove it"
 
 
-def lines_of(file: TextIO, name: str) -> Iterator[str]:
+def lines_of(file: TextIO, name: str, limit: int) -> Iterator[str]:
     """Stops at an overlong line without reading to its end, which may never come."""
-    for number, line in enumerate(iter(lambda: file.readline(ROW_LIMIT + 1), ""), 1):
-        if len(line) > ROW_LIMIT:
-            raise InputError(f"{name}, line {number}: the row {too_large(ROW_LIMIT)}.")
+    for number, line in enumerate(iter(lambda: file.readline(limit + 1), ""), 1):
+        if len(line) > limit:
+            raise InputError(
+                f"{name}, line {number} is longer than the limit of {limit // MB} MB. "
+                "If it holds many rows, save them as JSON Lines. Otherwise shorten or remove it."
+            )
         yield line
 
 
@@ -57,7 +60,7 @@ def text_problem(text: str) -> str | None:
     try:
         size = len(text) if text.isascii() else len(text.encode())
     except UnicodeEncodeError:
-        return "the text is not UTF-8. Save the file as UTF-8"
+        return "the text is not UTF-8. Save the file as UTF-8 (from a spreadsheet, as CSV UTF-8)"
     return f"the row {too_large(ROW_LIMIT)}" if size > ROW_LIMIT else None
 
 

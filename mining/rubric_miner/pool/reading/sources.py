@@ -4,6 +4,7 @@ import gzip
 import io
 import sys
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import asdict
 from itertools import chain
@@ -14,7 +15,7 @@ from typing import IO, Any, TypeAlias
 from rubric_miner.pool.reading.csv_rows import csv_rows
 from rubric_miner.pool.reading.hub import hub_rows, is_hub_name
 from rubric_miner.pool.reading.json_rows import json_rows
-from rubric_miner.pool.reading.rows import BadRow, Row, Rows, lines_of
+from rubric_miner.pool.reading.rows import DOCUMENT_LIMIT, ROW_LIMIT, BadRow, Row, Rows, lines_of
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.errors import InputError
 
@@ -76,8 +77,10 @@ def _stream_rows(
         elif stream.peek(4).startswith(b"PAR1"):
             yield from _parquet_rows(stream, name, path)
             return
+        # A JSON list is often written on one line.
+        limit = DOCUMENT_LIMIT if stream.peek(4).removeprefix(BOM_UTF8).startswith(b"[") else ROW_LIMIT
         with io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape", newline="") as text:
-            yield from _text_rows(lines_of(text, name), name, path, known)
+            yield from _text_rows(lines_of(text, name, limit), name, path, known)
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         yield BadRow(name, f"the gzip file is damaged ({error}). Copy or download it again")
 
