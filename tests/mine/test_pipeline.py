@@ -99,6 +99,29 @@ def test_a_curator_that_mostly_fails_pauses_the_run(scripted_model):
         run(scripted_model(curate=lambda _: {"lesson": "junk"}).model)
 
 
+@pytest.mark.parametrize("failing", ["lint", "broaden", "sharpen"])
+def test_lessons_are_not_dropped_because_their_rewrites_failed(scripted_model, failing):
+    def faulty(parts):
+        number = fenced("task", parts)[0].split()[4]
+        check = "Read cart_total." if failing == "lint" else "Be careful."
+        situation = RARE if failing == "broaden" else COMMON
+        return {"mistake": "", "lesson": lesson("callers", situation, check=[check], title=f"Case {number}")}
+
+    with pytest.raises(Paused, match="no usable answer to 18 of 18"):
+        run(scripted_model(curate=faulty, **{failing: lambda _: {"junk": 1}}).model, merge=False)
+
+
+@pytest.mark.parametrize(
+    ("fault", "advice"),
+    [("cutoff", "a higher token cap"), ("junk", "--tries 6"), ("overflow", "longer context")],
+)
+def test_a_pause_names_the_step_that_would_help(scripted_model, fault, advice):
+    served = scripted_model()
+    served.fault = lambda seen: fault
+    with pytest.raises(Paused, match=advice):
+        run(served.model, limit=3)
+
+
 def test_a_vague_merge_never_replaces_a_proven_lesson(scripted_model):
     def vague(parts):
         numbers = list(range(1, len(fenced("lesson", parts)) + 1))
@@ -271,6 +294,15 @@ def test_a_dropped_category_is_not_offered_again_even_if_it_had_no_lesson(script
 def test_held_out_tasks_reach_no_model(scripted_model):
     served = scripted_model()
     run(served.model, holdouts=("acme/shop0",))
+
+    held_out = {row["problem_statement"] for row in make_pool() if row["repo"] == "acme/shop0"}
+    assert held_out.isdisjoint(task for parts, _ in served.asked for task in fenced("task", parts))
+
+
+def test_a_parents_probes_are_held_out_like_any_others(scripted_model):
+    first = run(scripted_model().model, limit=3)
+    served = scripted_model()
+    run(served.model, parent=first, holdouts=("acme/shop0",), limit=3)
 
     held_out = {row["problem_statement"] for row in make_pool() if row["repo"] == "acme/shop0"}
     assert held_out.isdisjoint(task for parts, _ in served.asked for task in fenced("task", parts))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from rubric_miner.models import Model
+from rubric_miner.models.completion import CUT_OFF
 from rubric_miner.records.errors import Paused
 from rubric_miner.records.findings import Finding
 
@@ -30,5 +31,13 @@ def pause_if_unreliable(errors: Sequence[str | None], model: Model, most: float 
     if len(failed) > max(most * len(errors), 2):
         raise Paused(
             f"{model.name} gave no usable answer to {len(failed)} of {len(errors)} questions ({failed[0]}), "
-            f"so nothing was published. Go on with --tries {model.workspace.tries * 2}, or another model."
+            f"so nothing was published. Go on with {_remedy(failed[0], model)}, or another model."
         )
+
+
+def _remedy(error: str, model: Model) -> str:
+    if CUT_OFF in error:
+        return "a higher token cap or a lower effort, which asks this model everything anew"
+    if "--tries" in error:
+        return f"--tries {model.workspace.tries * 2}"
+    return "a longer context" if "context" in error else "the same command"

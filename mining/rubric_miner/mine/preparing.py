@@ -20,6 +20,7 @@ from rubric_miner.pool import (
     refuse_shared_tasks,
     write_pool,
 )
+from rubric_miner.pool.holdouts import not_held_out
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.digests import digest
 from rubric_miner.records.errors import InputError
@@ -45,7 +46,7 @@ def prepare(
     if probes is not None:
         chosen = load_probes(probes, parent, settings.holdouts)
     else:
-        chosen = _probes_of(parent, attempts, workspace) or build_probes(
+        chosen = _probes_of(parent, attempts, workspace, settings.holdouts) or build_probes(
             attempts,
             size=settings.probe_count,
             seed=settings.seed,
@@ -91,16 +92,17 @@ def remember_probes(probes: Sequence[Attempt], workspace: Workspace) -> None:
     write_pool(probes, _probe_file([probe.content_hash for probe in probes], workspace))
 
 
-def _probes_of(parent: Library | None, attempts: list[Attempt], workspace: Workspace) -> list[Attempt]:
+def _probes_of(
+    parent: Library | None, attempts: list[Attempt], workspace: Workspace, holdouts: Sequence[str]
+) -> list[Attempt]:
     """The parent's probes if their text is at hand, so that its lessons need no probing again."""
     if not parent or not parent.probes:
         return []
     wanted = [probe.content_hash for probe in parent.probes]
     remembered = _probe_file(wanted, workspace)
-    at_hand = {
-        attempt.content_hash: attempt
-        for attempt in (load_attempts(remembered) if remembered.exists() else attempts)
-    }
+    if remembered.exists():
+        attempts = not_held_out(load_attempts(remembered), holdouts)
+    at_hand = {attempt.content_hash: attempt for attempt in attempts}
     if at_hand.keys() >= set(wanted):
         return [at_hand[content_hash] for content_hash in wanted]
     logger.info("The probes of %s are not at hand, so its lessons are probed on new ones.", parent.version)
