@@ -66,6 +66,17 @@ def test_a_batch_whose_receipt_was_lost_is_found_and_not_bought_again(server, ho
     assert sizes(server) == [4]
 
 
+@pytest.mark.parametrize(("status", "advice"), [(403, "denied access"), (404, "without --batch")])
+def test_a_refused_batch_does_not_block_live_calls(server, hosted, status, advice):
+    route = server.route
+    server.route = lambda method, path, *rest: (
+        (status, {}) if "batches" in path else route(method, path, *rest)
+    )
+    with pytest.raises(RubricMinerError, match=advice):
+        ask(requests(batched(hosted), 2), "Echo")
+    assert words(ask(requests(Model(hosted), 2), "Echo")) == expected(2)
+
+
 def test_a_batch_out_of_sight_still_counts_against_the_budget(server, hosted):
     server.batch_fault = lambda: "reset"
     workspace = Workspace(batch=True, max_cost=0.3)

@@ -37,16 +37,16 @@ def test_rate_limits_shrink_concurrency(server):
     assert max(seen.in_flight for seen in server.calls[-25:]) <= 8
 
 
-def test_a_server_that_stays_busy_pauses_the_run(server):
+def test_a_server_that_stays_busy_stops_the_run(server):
     server.fault = lambda seen: "429"
-    with pytest.raises(Paused, match="stays busy"):
+    with pytest.raises(RubricMinerError, match="stays busy"):
         ask(requests(Model(server.spec), 1), "Echo")
 
 
 def test_retry_after_is_obeyed_within_reason():
     model = Model("files:any")
     assert 30 <= HttpFault(429, "", retry_after=30).wait(model, 1) <= 40
-    with pytest.raises(Paused):
+    with pytest.raises(RubricMinerError, match="stays busy"):
         HttpFault(429, "", retry_after=3600).wait(model, 1)
 
 
@@ -153,15 +153,22 @@ def test_a_redirect_is_not_followed(server):
 
 
 def test_the_reason_for_a_pause_outlasts_a_later_retry(server):
-    server.fault = in_turn("junk", *["429"] * 14)
-    with pytest.raises(Paused, match="stays busy"):
-        ask(requests(Model(server.spec, concurrency=1), 2), "Echo")
+    server.fault = in_turn("junk")
+    model = Model(server.spec, max_tokens=10, price=(0, 1e4), workspace=Workspace(max_cost=0.12))
+    with pytest.raises(Paused, match="--max-cost"):
+        ask(requests(model, 2), "Echo")
 
 
 def test_a_fault_in_the_check_for_a_cut_does_not_buy_the_reply_again(server):
     server.fault = in_turn(None, "429", "500")
     assert words(ask([halving(Model(server.spec), 4096 * 2)], "Echo")) == ["end"]
     assert [seen.parts[-1].endswith("end") for seen in server.calls] == [True, False, False, False]
+
+
+def test_a_server_that_rejects_the_check_for_a_cut_does_not_lose_the_reply(server, hosted):
+    server.fault = lambda seen: "400" if 16 in seen.body.values() else None
+    assert words(ask([halving(Model(hosted), 4096 * 2)], "Echo")) == ["end"]
+    assert [seen.fault for seen in server.calls] == [None, "400", None]
 
 
 def test_nothing_is_bought_that_could_not_be_stored(server, hosted):

@@ -16,7 +16,7 @@ from rubric_miner.models.endpoint import Endpoint, encode
 from rubric_miner.models.faults import HttpFault
 from rubric_miner.models.live import Live
 from rubric_miner.records.digests import digest
-from rubric_miner.records.errors import Paused, RubricMinerError
+from rubric_miner.records.errors import InputError, Paused, RubricMinerError
 
 log = logging.getLogger(__name__)
 
@@ -124,7 +124,7 @@ class Batches:
 
     async def _see_through(self, batch: _Batch, lines: list[bytes] | None, arrived: Arrived) -> None:
         if lines:
-            batch.id = await self._api.submit(lines, batch.tag)
+            batch.id = await self._submit(batch, lines)
         elif not batch.id:
             known = {other.id for other in self._noted() if other.id}
             batch.id = await self._api.find(batch.tag, len(batch.worst_cases), batch.since, known)
@@ -148,6 +148,19 @@ class Batches:
         self._store.forget(self._kind, batch.tag)
         if stop:
             raise stop
+
+    async def _submit(self, batch: _Batch, lines: list[bytes]) -> str:
+        """A batch that was surely refused is forgotten, or every later run would have to look for it."""
+        try:
+            return await self._api.submit(lines, batch.tag)
+        except RubricMinerError as error:
+            refusal = error
+        except HttpFault as fault:
+            if fault.status != 404:
+                raise
+            refusal = InputError(f"{self._model.name} has no batch API ({fault}). Run without --batch.")
+        self._store.forget(self._kind, batch.tag)
+        raise refusal
 
     async def _collect(self, batch: _Batch, batch_id: str, arrived: Arrived) -> RubricMinerError | None:
         """Stores every finished item, and returns the error of any item that should stop the run."""

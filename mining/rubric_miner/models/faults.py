@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from rubric_miner.models.completion import REFUSED, TOO_LONG, Completion
 from rubric_miner.models.model import Model, public_url
-from rubric_miner.records.errors import InputError, Paused, RubricMinerError
+from rubric_miner.records.errors import InputError, RubricMinerError
 
 UNREACHABLE, TIMED_OUT, BROKEN = -1, -2, -3
 """Statuses for faults that came with no HTTP status."""
@@ -106,7 +106,9 @@ class HttpFault(Exception):
                 "the same command again; stored answers are kept."
             ) from None
         if self.busy and (attempt >= 14 or (self.retry_after or 0) > _LONGEST_WAIT):
-            raise Paused(f"{model.name} stays busy ({self}). Run the same command again later.") from None
+            raise RubricMinerError(
+                f"{model.name} stays busy ({self}). Run the same command again later."
+            ) from None
         if not self.busy and attempt >= 8:
             raise self
         if self.retry_after is not None:

@@ -124,7 +124,14 @@ class Live:
     ) -> Completion:
         if not truncation.suspected(request, reply):
             return reply
-        again = await self._paid(truncation.padded(request), {}, round_)
+        padded = truncation.padded(request)
+        try:
+            again = await self._paid(padded, {}, round_)
+        except HttpFault as fault:
+            if fault.status not in (400, 422):
+                raise
+            # A model that must think first may refuse so small a cap.
+            again = await self._paid(replace(padded, model=request.model), {}, round_)
         return replace(truncation.verdict(reply, again), cost=(reply.cost or 0) + (again.cost or 0))
 
     async def _paid(

@@ -148,7 +148,9 @@ class Model:
     @cached_property
     def _parsed(self) -> dict[str, str]:
         if not (match := _SPEC.fullmatch(self.spec)):
-            raise InputError(f"{self.spec.partition('@')[0]!r} is not a model. Write {_FORMS}.")
+            name, at, _ = self.spec.partition("@")  # the rest may hold a password
+            shown, url = (f"{name}@...", ", with a URL like http://HOST:PORT/v1") if at else (name, "")
+            raise InputError(f"{shown!r} is not a model. Write {_FORMS}{url}.")
         return match.groupdict(default="")
 
 
