@@ -67,6 +67,14 @@ def test_the_judges_options_apply_when_the_curator_judges(cli, scripted_model):
     assert sent == {(True, "high"), (False, "low")}
 
 
+def test_a_free_curator_may_work_beside_a_priced_judge(cli, scripted_model):
+    free, paid = scripted_model().spec, scripted_model().spec
+    models = ("--curator", free, "--judge", paid, "--price", f"{paid}=1,1")
+    funnel = json.loads(cli("mine", "pool.jsonl", *QUICK, *models, "--no-broaden", "--json").out)["funnel"]
+
+    assert funnel["curators"][0]["cost"] == 0 < funnel["judge_cost"]
+
+
 def test_categories_are_read_as_people_save_them(cli):
     Path("kinds.txt").write_bytes(b"\xef\xbb\xbfAPI drift: an interface moves\r\n\r\n")
     command = ("mine", "pool.jsonl", *QUICK, "--curator", "files:batch", "--categories", "kinds.txt")

@@ -1,5 +1,6 @@
 import json
 import logging
+from typing import Annotated
 
 import pytest
 import typer
@@ -63,12 +64,15 @@ def test_without_a_key_the_ways_on_are_named():
         default_model("judge")
 
 
+Spec = Annotated[str, typer.Argument(metavar="MODEL")]
+
+
 def command(*arguments):
     app, got = typer.Typer(), []
 
     @app.command()
     @with_models("curator", "judge")
-    def both(spec: str, as_json: AsJson = False, *, models: Models) -> None:
+    def both(spec: Spec, as_json: AsJson = False, *, models: Models) -> None:
         got.extend([models.get("curator", spec), models.get("judge", spec)])
         ask(requests(got[0], 2), "Echo")
 
@@ -100,6 +104,17 @@ def test_options_reach_their_role_and_the_workspace(server):
 def test_a_bare_price_does_not_replace_a_listed_one(server):
     assert command("openai:gpt-6.2-sol", "--price", "0,0")[1][0].price is None
     assert command("openai:unheard-of", "--price", "0,0")[1][0].price == (0, 0)
+
+
+def test_a_misspelt_price_does_not_leave_a_server_without_a_budget(server):
+    with pytest.raises(InputError, match=r"--price script=.*--price scripted=IN,OUT"):
+        command(server.spec, "--price", "script=1,2")
+    assert not server.calls
+
+
+def test_a_url_without_a_scheme_is_named_as_the_fault():
+    with pytest.raises(InputError, match="http://"):
+        Model("openai:qwen@127.0.0.1:8000/v1")
 
 
 def test_a_dry_run_prints_its_estimate_and_succeeds(server):

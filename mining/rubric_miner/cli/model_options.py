@@ -6,12 +6,13 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args
 from urllib.parse import urlsplit
 
 import typer
 
 from rubric_miner.cli.output import dollars, note, say, say_json, say_table
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 
 if TYPE_CHECKING:
@@ -43,12 +44,15 @@ _ROLE_OPTIONS: dict[str, tuple[Any, Any, str | None, str]] = {
 class Models:
     """The models of one run, as its options set them up."""
 
-    def __init__(self, options: dict[str, Any]) -> None:
-        from rubric_miner.models import Workspace
+    def __init__(self, options: dict[str, Any], specs: Sequence[str]) -> None:
+        """`specs` are all the models that the command names."""
+        from rubric_miner.models import Model, Workspace
 
         self._options = options
         self._key_holders: dict[Role, Model] = {}
         self._prices = dict(map(_price, options["price"] or ()))
+        known = {name for spec in specs for name in _names(Model(spec))}
+        self._stray_prices = self._prices.keys() - known - {""}
         if options["prompts"] and not options["prompts"].is_dir():
             raise InputError(f"--prompts {options['prompts']} is not a folder.")
         self.workspace = Workspace(
@@ -85,9 +89,15 @@ class Models:
     def _price_of(self, model: "Model") -> tuple[float, float] | None:
         from rubric_miner.models.money import is_listed
 
-        for name in (model.spec, model.name, model.model_id):
+        for name in _names(model):
             if name in self._prices:
                 return self._prices[name]
+        if self._stray_prices and model.own_server:
+            stray = min(self._stray_prices).partition("@")[0]
+            raise InputError(
+                f"--price {stray}=... names no model of this run, so --max-cost might not hold. "
+                f"For {model.name}, write --price {model.model_id}=IN,OUT."
+            )
         if "" in self._prices and is_listed(model):
             note(f"{model.name} keeps its listed price. --price {model.model_id}=IN,OUT would replace it.")
             return None
@@ -108,7 +118,9 @@ def with_models(*roles: Role) -> Callable[[Callable[..., None]], Callable[..., N
         def run(**arguments: Any) -> None:
             from rubric_miner.models import DryRun
 
-            models = Models({parameter.name: arguments.pop(parameter.name) for parameter in added})
+            options = {parameter.name: arguments.pop(parameter.name) for parameter in added}
+            named = (arguments[parameter.name] for parameter in own if _names_models(parameter))
+            models = Models(options, [spec for given in named for spec in listed(given) if spec])
             try:
                 command(**arguments, models=models)
             except DryRun as dry_run:
@@ -157,6 +169,14 @@ def _parameter(name: str, kind: Any, default: Any, placeholder: str | None, text
     return inspect.Parameter(
         name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option]
     )
+
+
+def _names_models(parameter: inspect.Parameter) -> bool:
+    return any(getattr(each, "metavar", None) == "MODEL" for each in get_args(parameter.annotation))
+
+
+def _names(model: "Model") -> tuple[str, ...]:
+    return model.spec, model.name, model.model_id
 
 
 def _price(text: str) -> tuple[str, tuple[float, float]]:
