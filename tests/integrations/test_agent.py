@@ -98,6 +98,12 @@ def test_an_edit_that_is_not_made_is_reported(repo):
     assert episode.model_patch == "" and "not run. It changed no file" in observations()[0]
 
 
+def test_edits_are_not_left_in_a_stash_whose_pop_is_withheld(repo):
+    script = playing(MEND, f"git stash && {CHECK}; git stash pop")
+    [episode] = run_agent([TASK], script, "run", repo=repo, arm="noexec")
+    assert "sum(items)" in episode.model_patch
+
+
 def test_the_patch_applies_and_the_users_repository_is_untouched(repo, git, monkeypatch):
     (repo / "check.sh").write_text("staged\n")
     git(repo, "add", "check.sh")
@@ -339,6 +345,13 @@ class TestWithLiteLLM:
         options = ("--price", "0,10", "--max-cost", 0.6, "--agent-timeout", 0.2)
         assert agent("--agent", policy.spec, "--arm", "noexec", *options).code == 3
         assert len(policy.calls) == 2
+
+    def test_a_reply_without_choices_is_asked_again(self, repo, agent_server):
+        policy = agent_server(MEND)
+        route, junk = policy.route, [(200, {"choices": []})]
+        policy.route = lambda *request: junk.pop() if junk else route(*request)
+        [episode] = run_agent([TASK], policy.spec, "run", repo=repo, arm="noexec")
+        assert episode.exit_status == "Submitted" and not junk
 
     def test_a_full_context_ends_the_episode_with_its_patch(self, repo, agent_server):
         policy = agent_server(MEND)

@@ -124,6 +124,8 @@ def test_code_and_whatever_is_unknown_count_as_running():
         ("", "python make.py > a.py"),
         ("cd x", " && cat > a.py <<'E' && python a.py\n1\nE"),
         ("", "ls | python"),
+        ("cd x", " && git stash && pytest; git stash pop"),
+        ("git stash pop", " && pytest"),
         ("ls", ""),
     ],
 )

@@ -26,13 +26,13 @@ _DIFF = re.compile(
 _CHANGE = re.compile(r"^(?:@@|rename to |copy to |new mode |(?:new|deleted) file mode )", re.MULTILINE)
 
 
-def find_diff(completion: str) -> str:
-    """The diff in a completion, without its reasoning or prose; empty when there is none.
+def find_diff(*turns: str) -> str:
+    """The diff in a completion's turns, without their reasoning or prose; empty when there is none.
 
     Several blocks are joined, and a later block replaces an earlier one's changes to the same file.
     """
     by_path: dict[str, str] = {}
-    for block in _DIFF.findall(_answer(completion) + "\n"):
+    for block in (block for turn in turns for block in _DIFF.findall(_answer(turn) + "\n")):
         own: dict[str, str] = {}
         for file in split_diff(block):
             if _CHANGE.search(file.text):
@@ -67,7 +67,7 @@ def _answer(completion: str) -> str:
     """What follows the reasoning. A chat template may have opened it, and a token cap may leave it open."""
     if closed := _END_OF_THINKING.search(completion):
         return completion[closed.end() :]
-    return "" if completion.lstrip().startswith("<think>") else completion
+    return completion.partition("</think>")[2] if completion.lstrip().startswith("<think>") else completion
 
 
 def _ruled_out(id: str, patch: str) -> Verdict | None:

@@ -36,8 +36,9 @@ class JudgeReward:
         if self.task_column and self.task_column not in columns:
             raise InputError(f"The data set has no column {self.task_column!r} to take the task from.")
         tasks = columns.get(self.task_column or "problem_statement", prompts)
-        patches = [find_diff(_said_by("assistant", completion)) for completion in completions]
-        verdicts = grade_rollouts(self.judge, [_said_by("user", task or "") for task in tasks], patches)
+        patches = [find_diff(*_said_by("assistant", completion)) for completion in completions]
+        texts = ["\n\n".join(_said_by("user", task or "")) for task in tasks]
+        verdicts = grade_rollouts(self.judge, texts, patches)
 
         errors = [verdict.error for verdict in verdicts if verdict.error]
         if errors:
@@ -53,11 +54,11 @@ class JudgeReward:
         ]
 
 
-def _said_by(role: str, chat: Chat) -> str:
+def _said_by(role: str, chat: Chat) -> list[str]:
     if isinstance(chat, str):
-        return chat
+        return [chat]
     contents = (message.get("content") or "" for message in chat if message.get("role") == role)
-    return "\n\n".join(
+    return [
         content if isinstance(content, str) else "".join(part.get("text") or "" for part in content)
         for content in contents
-    )
+    ]

@@ -70,6 +70,8 @@ class Policy(LitellmModel):
         try:
             response = super()._query(messages, **self._settings)
             self._spent = _cost(self._model, response, unreported=held)
+            if not response.choices:
+                raise HttpFault(BROKEN, "the server's answer is not a reply")
             return response
         except openai.OpenAIError as error:  # as all of LiteLLM's are
             fault = self._fault(error)

@@ -29,6 +29,8 @@ _SUBSTITUTION = re.compile(r"(?<!\\)(?:\\\\)*(?:`|\$[(\[])")
 _EVALUATED = re.compile(r"\$\{(?:!|[^}]*@P|\w+:[^-+=?])|^\[\[.*\s-(?:eq|ne|lt|le|gt|ge)\s", re.DOTALL)
 # Git's settings can name programs for it to start.
 _GIT_SETTINGS = re.compile(r"(?:git/|\.git)config\b")
+# In `git stash && pytest; git stash pop`, running only the start would take the agent's edits away.
+_STASHES = re.compile(r"\bgit stash\b(?! (?:pop|apply))")
 _BETWEEN_WORDS = re.compile(rb"(?:[ \t]+(?:\\\n)*)*")
 
 
@@ -49,7 +51,7 @@ def split_command(command: str) -> tuple[str, str]:
     safe = 0
     while cuts:
         middle = len(cuts) // 2
-        if runs_code(source[: cuts[middle]].decode()):
+        if runs_code(start := source[: cuts[middle]].decode()) or _STASHES.search(start):
             cuts = cuts[:middle]
         else:
             safe, cuts = cuts[middle], cuts[middle + 1 :]
