@@ -58,8 +58,11 @@ def test_show_lists_a_categorys_lessons_and_checks_the_files(cli):
 
 
 def test_an_import_that_changes_nothing_says_so(cli):
+    cli("library", "drop", "base", "--id", LOCKS.id)
     cli("library", "export", "base", "-o", "lessons.md")
-    assert "no version was written" in cli("library", "import", "lessons.md", "--name", "base").err
+    ran = cli("library", "import", "lessons.md", "--name", "base")
+    assert "no version was written" in ran.err
+    assert "3 lessons kept, 0 dropped" in ran.out
 
 
 def test_export_refuses_a_folder(cli):

@@ -142,7 +142,7 @@ def drop(
 
     old = Library.load(ref)
     new = drop_lessons(old, categories=categories or (), ids=ids or (), below=below, name=name, reason=reason)
-    _announce(new, as_json, old)
+    _announce(new, as_json, is_old=new is old)
 
 
 @app.command()
@@ -157,7 +157,8 @@ def dedup(
     from rubric_miner.library import Library, dedup_library
 
     old = Library.load(ref)
-    _announce(dedup_library(old, threshold=threshold, model=embedder, name=name), as_json, old)
+    new = dedup_library(old, threshold=threshold, model=embedder, name=name)
+    _announce(new, as_json, is_old=new is old)
 
 
 @app.command()
@@ -185,10 +186,12 @@ def import_lessons(
     as_json: AsJson = False,
 ) -> None:
     """Publish a file of lessons. An edited lesson's applicability is unknown until it is validated."""
-    from rubric_miner.library import Library, import_library
+    from rubric_miner.library import Library, folders, import_library
 
     origin = Library.load(parent) if parent else None
-    _announce(import_library(file, name, parent=origin, embedder=embedder, reason=reason), as_json)
+    newest = folders.newest(name, folders.ROOT)
+    new = import_library(file, name, parent=origin, embedder=embedder, reason=reason)
+    _announce(new, as_json, is_old=new.path == (newest and newest.resolve()))
 
 
 @app.command()
@@ -217,10 +220,8 @@ def export(
         note(f"Wrote {library.manifest.lessons} lessons to {output}.")
 
 
-def _announce(library: "Library", as_json: bool, old: "Library | None" = None) -> None:
-    if library is old:
-        note("No lesson matched, so no version was written.")
-    gone = 0 if library is old else len(library.dropped)
+def _announce(library: "Library", as_json: bool, *, is_old: bool = False) -> None:
+    gone = 0 if is_old else len(library.dropped)
     if as_json:
         say_json(_summary(library) | {"dropped": gone})
     else:

@@ -1,5 +1,6 @@
 """The changes that make a next version from published ones."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from rubric_miner.library.vectors import gist_vectors, known_meanings
 from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.lessons import UNKNOWN, Dropped, Lesson
+
+log = logging.getLogger(__name__)
 
 
 def drop_lessons(
@@ -56,6 +59,7 @@ def drop_lessons(
     offered = library.manifest.categories
     still_offered = {category: meaning for category, meaning in offered.items() if category not in unwanted}
     if not dropped and not name and still_offered == offered:
+        log.info("No lesson matched, so no version was written.")
         return library
     return publish(
         name or library.name,
@@ -102,6 +106,7 @@ def _combine(
     meanings = gist_vectors(lessons, model, known_meanings(libraries, model))
     kept, dropped = deduplicate(lessons, meanings, threshold)
     if not dropped and not others and name == parent.name:
+        log.info("No two lessons are at cosine %g or more, so no version was written.", threshold)
         return parent
     row_of = {lesson.id: row for row, lesson in enumerate(lessons)}
     return publish(
