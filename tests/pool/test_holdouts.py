@@ -37,7 +37,7 @@ def test_both_benchmarks_stay_out_unless_others_are_named():
     ],
 )
 def test_files(name, content):
-    assert hold_out(OWN, [str(save(name, content))]) == OWN[2:]
+    assert hold_out(OWN, [save(name, content)]) == OWN[2:]
 
 
 def test_a_hold_out_with_an_unreadable_row_is_refused():

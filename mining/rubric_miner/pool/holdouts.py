@@ -27,36 +27,35 @@ _DATA_SET = re.compile(r":|swe-|bench", re.IGNORECASE)
 _ROLLOUT_NUMBER = re.compile(r"(-\d+)_\d+$")
 
 
-def hold_out(attempts: Iterable[Attempt], holdouts: Sequence[str] = DEFAULT_HOLDOUTS) -> list[Attempt]:
+def hold_out(attempts: Iterable[Attempt], holdouts: Sequence[str | Path] = DEFAULT_HOLDOUTS) -> list[Attempt]:
     """Leaves out the attempts at held-out tasks, matched by id and by task text.
 
     A hold-out is a shipped benchmark, a file of ids or repositories, a pool, a repository or `none`.
     """
     attempts = list(attempts)
     kept = not_held_out(attempts, holdouts)
+    named = ", ".join(map(str, holdouts))
     if attempts and not kept:
         raise InputError(
-            f"All {len(attempts):,} attempts are at held-out tasks ({', '.join(holdouts)}), and lessons "
+            f"All {len(attempts):,} attempts are at held-out tasks ({named}), and lessons "
             "learnt from those would inflate scores on them. Use other tasks, or name what must stay out "
             "with --holdout (`--holdout none` for nothing)."
         )
     if len(kept) < len(attempts):
-        log.info(
-            "Held out %d of %d attempts (%s).", len(attempts) - len(kept), len(attempts), ", ".join(holdouts)
-        )
+        log.info("Held out %d of %d attempts (%s).", len(attempts) - len(kept), len(attempts), named)
     return kept
 
 
-def not_held_out(attempts: list[Attempt], holdouts: Sequence[str]) -> list[Attempt]:
-    if isinstance(holdouts, str):
+def not_held_out(attempts: list[Attempt], holdouts: Sequence[str | Path]) -> list[Attempt]:
+    if isinstance(holdouts, str | Path):
         raise InputError(f"Pass hold-outs as a list, such as [{holdouts!r}].")
-    names = {name.casefold() for name in holdouts}
+    names = {str(name).casefold() for name in holdouts}
     if names == {"none"}:
         return attempts
     if "none" in names:
         raise InputError("The hold-out `none` contradicts the others. Remove it or them.")
     repositories = {attempt.repo.casefold() for attempt in attempts}
-    keys = {key for name in holdouts for key in _keys(name, repositories)}
+    keys = {key for name in holdouts for key in _keys(str(name), repositories)}
     held = {
         attempt.instance_id
         for task in group_by_task(attempts)
