@@ -204,3 +204,10 @@ def test_a_low_fit_fails_whatever_else_is_in_doubt(repo, server):
     verdict = ScorecardJudge(path, server.spec, repo=repo).grade("Go.", diff("LEVELS 1 0 0 LEVELS 0 .5 .5"))
     assert (verdict.review.fit, verdict.findings[1].status) == ("Low", "needs a person")
     assert verdict.outcome == "fail"
+
+
+def test_documents_do_not_crowd_code_out_of_the_blast_radius(repo):
+    for name in ("CHANGELOG.md", "fit.yaml", "needs-a-person.jsonl"):
+        (repo / name).write_text("- mended cart_total\n" * 12)
+    traced = trace(diff("return 1"), Repository(repo), Architecture(summary="s", depth=1))
+    assert ([use.path for use in traced.uses], traced.gaps) == (["shop/bill.py"], ())

@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,8 +9,8 @@ from hypothesis import strategies as st
 from rubric_miner import InputError, Library
 from rubric_miner.measure import read_log
 from rubric_miner.records.findings import Rating
-from rubric_miner.scorecard import Scorecard, ScorecardJudge, guidance
-from tests.scorecard.cards import SCALE, answer, card, question
+from rubric_miner.scorecard import Scorecard, ScorecardJudge, guidance, lint_scorecard
+from tests.scorecard.cards import SCALE, answer, card, placing, question
 from tests.scripted import diff
 
 EXAMPLES = Path(__file__).parents[2] / "examples" / "scorecards"
@@ -158,3 +159,44 @@ def test_a_violation_at_an_even_chance_misses_its_threshold(server):
     path = card(question("rudeness", threshold=0.5), question("typos"))
     verdict = ScorecardJudge(path, server.spec).grade_texts(reply="Hello")
     assert (verdict.findings[0].status, verdict.outcome, verdict.score) == ("violated", "fail", 0)
+
+
+def test_violations_alone_never_pass(server):
+    server.answer = lambda *_: {"notes": "", "violations": [], "1": {"applies": 1, "violated": 0.5}}
+    verdict = ScorecardJudge(card(question("rudeness")), server.spec).grade_texts(reply="Hm.")
+    assert (verdict.score, verdict.pass_score, verdict.outcome) == (0.5, 0.5, "fail")
+
+
+def test_a_level_that_its_own_probabilities_rule_out_is_no_grade(server):
+    server.answer = lambda *_: placing([0, 0.05, 0.95]) | {"level": 0}
+    verdict = ScorecardJudge(card(SCALE), server.spec).grade_texts(reply="Your fault.")
+    assert (verdict.score, verdict.outcome) == (None, None)
+
+
+def test_a_criterion_that_cannot_see_the_work_is_refused():
+    path = card(question("promises", sees=["policy"]), context={"policy": "No refunds."})
+    with pytest.raises(InputError, match="promises cannot see reply"):
+        Scorecard.load(path)
+    assert [problem.rule for problem in lint_scorecard(path)] == ["context"]
+
+
+@pytest.mark.parametrize(
+    ("texts", "cause"), [({"reply": " "}, "is empty"), ({"reply": "Hi.", "policy": "None."}, "not policy")]
+)
+def test_texts_that_would_go_unjudged_are_refused(server, texts, cause):
+    with pytest.raises(InputError, match=cause):
+        ScorecardJudge(card(question("rudeness")), server.spec).grade_texts(**texts)
+
+
+def test_a_location_gives_nothing_of_a_reference_away(server):
+    found = {"criterion": 1, "reason": "", "quote": "", "location": "shop/tax.py::round_half"}
+    server.answer = lambda *_: {"notes": "", "violations": [found], "1": {"applies": 1, "violated": 1}}
+    judge = ScorecardJudge(card(question("drift"), inputs=["task", "reference", "patch"]), server.spec)
+    reference = diff("return round_half(items)", "shop/tax.py")
+    verdict = judge.grade_texts(task="Totals drift.", reference=reference, patch=diff("pass"))
+    assert verdict.violations and "tax" not in verdict.feedback("location")
+
+
+def test_a_check_may_return_numpy_s_truth(server):
+    scorecard = Scorecard.load(card({"id": "short", "check": "short"}), {"short": lambda _: np.mean([1]) < 3})
+    assert ScorecardJudge(scorecard, server.spec).grade_texts(reply="Hi.").outcome == "pass"

@@ -24,7 +24,8 @@ def safe_location(location: str, case: Case, repo: Path | None = None) -> str:
     """`path::symbol` if every part is a real name, else the path if that is real, else nothing."""
     path, _, symbol = (part.strip() for part in location.partition("::"))
     symbol = symbol.removesuffix("()")
-    texts = list(case.texts.values())
+    # Not a scorecard's other texts: a reference answer would give its own names away.
+    texts = [case.task, case.texts.get("patch") or [*case.texts.values()][-1]]
     in_repo = _repository_file(repo, path) if repo else None
     in_diff = any(file.path == path for file in split_diff(case.texts.get("patch", "")))
     is_path = _PATH.fullmatch(path) and ("/" in path or _SOURCE_FILE.search(path))

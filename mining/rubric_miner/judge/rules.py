@@ -33,7 +33,7 @@ def run_check(case: Case, criterion: Criterion, decide: Callable[[Mapping[str, s
         met = decide(criterion.shown(case))
         if met not in (True, False):
             raise TypeError(f"it returned {met!r}, not True or False")
-        return finding(case, criterion, applies=1, levels=(1 - met, +met), cost=0)
+        return finding(case, criterion, applies=1, levels=(0, 1) if met else (1, 0), cost=0)
     except Exception as error:
         return finding(case, criterion, error=f"{criterion.id} raised {error!r}", cost=0)
 

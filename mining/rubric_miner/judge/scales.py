@@ -18,10 +18,19 @@ class Stated(Reply):
 
     @model_validator(mode="after")
     def _adds_up(self, info: ValidationInfo) -> "Stated":
-        """They are not used where logprobs came, and small models seldom get them right."""
-        unused = (info.context or {}).get("odds")
-        if not unused and (min(self.in_order()) < 0 or not 0.9 <= sum(self.in_order()) <= 1.1):
+        stated = self.in_order()
+        if not _has_logprobs(info) and (min(stated) < 0 or not 0.9 <= sum(stated) <= 1.1):
             raise ValueError("the probabilities do not add up to 1")
+        return self
+
+
+class Placed(Reply):
+    @model_validator(mode="after")
+    def _agrees_with_itself(self, info: ValidationInfo) -> "Placed":
+        fields = dict(self)
+        stated = fields["probabilities"].in_order()
+        if not _has_logprobs(info) and stated[fields["level"]] < max(stated) / 4:
+            raise ValueError("the level that it names is unlikely by its own probabilities")
         return self
 
 
@@ -31,7 +40,7 @@ def scale_reply(levels: int) -> type[Reply]:
     level: Any = Literal[tuple(range(levels))]
     return create_model(
         "Placing",
-        __base__=Reply,
+        __base__=Placed,
         level=(level, ...),
         probabilities=(_stated(levels), ...),
         reason=(str, ...),
@@ -67,6 +76,11 @@ def read_axis(reply: Any) -> dict[str, Any]:
         "gap": reply.gap,
     }
     return _rated(reply, "stated", reply.probabilities.in_order()) | prose
+
+
+def _has_logprobs(info: ValidationInfo) -> bool:
+    """Stated probabilities are not used then, and small models seldom get them right."""
+    return bool((info.context or {}).get("odds"))
 
 
 def _rated(reply: Any, method: Method, weights: Sequence[float]) -> dict[str, Any]:

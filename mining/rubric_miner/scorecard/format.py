@@ -111,6 +111,14 @@ class Card(Part):
     def supplied(self) -> tuple[str, ...]:
         return (*self.context, *self.inputs, *(MEASURED if self.architecture else ()))
 
+    def fault_in_sight(self, entry: Entry) -> str | None:
+        """What is wrong with its `sees`. A judge who is not shown the work finds no fault in it."""
+        if unknown := [name for name in entry.sees or () if name not in self.supplied]:
+            return f"sees {unknown[0]}, which is in neither `inputs` nor `context`."
+        if entry.sees and not entry.check and {self.inputs[-1], "patch", "trace"}.isdisjoint(entry.sees):
+            return f"cannot see {self.inputs[-1]}, the work that it grades. Add that to `sees`."
+        return None
+
     @model_validator(mode="after")
     def _holds_together(self) -> Self:
         for kind, names in (("criteria", [entry.id for entry in self.criteria]), ("texts", self.supplied)):

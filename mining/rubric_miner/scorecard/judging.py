@@ -45,8 +45,7 @@ class ScorecardJudge(Judge):
             options["samples"] = DEFAULT_SAMPLES
         criteria = [replace(criterion, method=probabilities) for criterion in self.scorecard.criteria]
         super().__init__(model, criteria=criteria, **options)
-        if unknown := self.texts.keys() - set(self.card.inputs):
-            raise InputError(f"{self.card.name} takes {', '.join(self.card.inputs)}, not {min(unknown)}.")
+        self._refuse_unknown(self.texts)
         if (self.task_criterion or self.written_criteria or self.library) and "task" not in self.card.inputs:
             raise InputError(f"{self.card.name} takes no task, so only its own criteria can be used.")
         if self.card.architecture and not self.repo:
@@ -55,6 +54,7 @@ class ScorecardJudge(Judge):
 
     def grade_texts(self, **texts: str) -> Graded:
         """Grades one case, given as the scorecard's inputs."""
+        self._refuse_unknown(texts)
         return self.graded([Case(self.card.inputs[-1], texts)])[0]
 
     def grade_cases(
@@ -75,7 +75,15 @@ class ScorecardJudge(Judge):
         given = {**self.texts, **case.texts}
         if missing := [name for name in self.card.inputs if name not in given]:
             raise InputError(f"{self.card.name} needs the text {missing[0]}. Pass --text {missing[0]}=FILE.")
+        if empty := [name for name in self.card.inputs if name != "patch" and not given[name].strip()]:
+            raise InputError(
+                f"The text {empty[0]} is empty for {case.id}. Fill it in, or leave the case out."
+            )
         return {name: given[name] for name in self.card.inputs}
+
+    def _refuse_unknown(self, texts: Mapping[str, str]) -> None:
+        if unknown := texts.keys() - set(self.card.inputs):
+            raise InputError(f"{self.card.name} takes {', '.join(self.card.inputs)}, not {min(unknown)}.")
 
     def _prepared(self, case: Case) -> tuple[Case, Trace | None]:
         """The case with every text that a criterion may see."""

@@ -87,9 +87,8 @@ def lint_source(source: Source) -> list[Problem]:
 def _faults(entry: Entry, card: Card) -> Iterator[tuple[Place, str, str, str]]:
     if surplus := _surplus_levels(entry, card):
         yield ("levels",), "", "levels", surplus
-    for number, name in enumerate(entry.sees or ()):
-        if name not in card.supplied:
-            yield ("sees", number), "", "context", f"{name} is in neither `inputs` nor `context`."
+    if fault := card.fault_in_sight(entry):
+        yield ("sees",), "", "context", f"It {fault}"
     if entry.check or entry.library:
         return
     seen = [name for name in entry.sees or card.supplied if name in card.supplied]

@@ -56,8 +56,8 @@ def lesson_of(entry: Entry, library: Library) -> Lesson:
 
 
 def _criterion(entry: Entry, card: Card, checks: Checks, libraries: Callable[[str], Library]) -> Criterion:
-    if unknown := [name for name in entry.sees or () if name not in card.supplied]:
-        raise InputError(f"{entry.id} sees {unknown[0]}, which is in neither `inputs` nor `context`.")
+    if fault := card.fault_in_sight(entry):
+        raise InputError(f"{entry.id} {fault}")
     title = " ".join((entry.title or entry.question or entry.id).split())
     text = "\n".join(filter(None, (entry.title, entry.question))) or title
     criterion = Criterion(id=entry.id, title=title, text=text, category=card.name)

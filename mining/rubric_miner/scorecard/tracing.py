@@ -19,6 +19,8 @@ _DEFINITION = re.compile(
     r"\s*(?:(?:export|default|public|private|protected|static|abstract|final|async|pub(?:\(\w+\))?)\s+)*"
     r"(?:def|class|function|func(?:\s*\([^)]*\))?|fn|interface|struct|enum|trait|impl|module)\s+(\w+)"
 )
+# A changelog, or the scorecard itself, would take the places of real uses.
+_NOT_CODE = (".md", ".rst", ".txt", ".json", ".jsonl", ".yaml", ".yml")
 _HUNK = re.compile(r"@@ -(\d{1,9})")
 
 
@@ -140,7 +142,7 @@ def _uses(names: Sequence[str], repository: Repository, depth: int, gaps: list[s
             gaps.append(f"{len(names) - _MOST_NAMES} more names at depth {step}")
         reached = []
         for name in names[:_MOST_NAMES]:
-            hits = [hit for hit in repository.search(name) if _is_use(hit[2], name)]
+            hits = [hit for hit in repository.search(name) if _is_use(hit[0], hit[2], name)]
             if len(hits) > _MOST_USES:
                 gaps.append(f"{len(hits) - _MOST_USES} more uses of {name}")
             for path, number, line in hits[:_MOST_USES]:
@@ -150,9 +152,9 @@ def _uses(names: Sequence[str], repository: Repository, depth: int, gaps: list[s
         names = reached
 
 
-def _is_use(line: str, name: str) -> bool:
-    is_comment = line.lstrip().startswith(("#", "//", "/*", "* "))
-    return not is_comment and _defined([line]) != [name] and bool(re.search(rf"\b{name}\b", line))
+def _is_use(path: str, line: str, name: str) -> bool:
+    is_prose = path.endswith(_NOT_CODE) or line.lstrip().startswith(("#", "//", "/*", "* "))
+    return not is_prose and _defined([line]) != [name] and bool(re.search(rf"\b{name}\b", line))
 
 
 def _enclosing(above: Sequence[str], line: str) -> str:

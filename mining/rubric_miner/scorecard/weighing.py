@@ -27,6 +27,8 @@ class Graded(Verdict):
     @property
     def clears(self) -> bool:
         """Whether it would pass, were there no gates."""
+        if self.score == self.pass_score and self.violations and not self.reward:
+            return False  # A criterion is violated at an even chance, which lands on the default line.
         return bool(self.score and self.score >= (self.pass_score or 0))
 
     def feedback(self, channel: Channel = "titles") -> str:
