@@ -1,6 +1,7 @@
 import asyncio
 import json
 import pickle
+from pathlib import Path
 
 import pytest
 
@@ -277,3 +278,24 @@ def test_a_labelled_example_is_never_graded(scripted_model):
 def test_half_a_character_in_a_ranked_patch_is_mended(scripted_model):
     judge = Judge(scripted_model().model)
     assert judge.rank(TASK, [RIGHT + "+# \ud83d\n"]) == judge.rank(TASK, [RIGHT + "+# \ufffd\n"])
+
+
+def test_every_patch_on_the_command_line_is_judged(cli, scripted_model):
+    for name, text in {"task.txt": TASK, "wrong.diff": WRONG, "right.diff": RIGHT}.items():
+        Path(name).write_text(text)
+    judging = "judge", "--judge", scripted_model().spec, "--task", "task.txt", "--json"
+    ranked = cli(*judging, "--patch", "wrong.diff", "--patch", "right.diff", "--rank").out
+    assert [json.loads(line)["id"] for line in ranked.splitlines()] == ["right.diff", "wrong.diff"]
+    assert "can be stdin" in cli(*judging, "--patch", "-", "--patch", "-").err
+
+
+def test_a_judge_named_twice_is_no_panel(scripted_model):
+    with pytest.raises(InputError, match="named twice"):
+        Judge([scripted_model().spec] * 2)
+
+
+def test_arguments_as_scripts_pass_them(scripted_model):
+    judge = Judge(scripted_model().model, repo=".")
+    assert "shop/cart.py::cart_total" in judge.grade(TASK, WRONG).feedback("location")
+    assert [verdict.id for verdict in judge.rank(TASK, RIGHT)] == ["0"]
+    assert judge.grade(TASK, None).score == 0

@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from rubric_miner.cli.inputs import Attempts, Patch, Task
+from rubric_miner.cli.inputs import Attempts, Task
 from rubric_miner.cli.model_options import Judges, Models, with_models
 from rubric_miner.cli.output import AsJson, say, say_json, say_table
 from rubric_miner.cli.scorecard import (
     ChecksFile,
+    Patches,
     Probabilities,
     Repo,
     ScorecardFile,
@@ -94,7 +95,7 @@ def cost(
 @with_models("judge")
 def consistency(
     task: Task = None,
-    patch: Patch = None,
+    patches: Patches = None,
     attempts: Attempts = None,
     judges: Judges = None,
     repeats: Annotated[int, typer.Option(min=1, help="Verdicts on each case from each judge.")] = 3,
@@ -113,7 +114,7 @@ def consistency(
     from rubric_miner import measure
 
     judge = make_judge(models, judges, scorecard, checks, probabilities, library=library, repo=repo)
-    result = measure.consistency(judge, read_cases(judge, task, patch, attempts, texts), repeats)
+    result = measure.consistency(judge, read_cases(judge, task, patches, attempts, texts), repeats)
     say_result(result, measure.consistency_tables(result), as_json, markdown)
 
 

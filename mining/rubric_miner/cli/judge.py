@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from rubric_miner.cli.inputs import Attempts, Patch, Task
+from rubric_miner.cli.inputs import Attempts, Task
 from rubric_miner.cli.model_options import Judges, Models, with_models
 from rubric_miner.cli.output import AsJson, note, say, say_json
 from rubric_miner.cli.scorecard import (
     ChecksFile,
+    Patches,
     Probabilities,
     Repo,
     ScorecardFile,
@@ -28,7 +29,7 @@ if TYPE_CHECKING:
 @with_models("judge")
 def judge(
     task: Task = None,
-    patch: Patch = None,
+    patches: Patches = None,
     attempts: Attempts = None,
     judges: Judges = None,
     library: Annotated[str | None, typer.Option("--library", metavar="LIBRARY")] = None,
@@ -80,7 +81,7 @@ def judge(
         examples=examples_from(examples) if examples else (),
         repo=repo,
     )
-    cases = read_cases(grader, task, patch, attempts, texts)
+    cases = read_cases(grader, task, patches, attempts, texts)
     verdicts = grader.rank_cases(cases) if rank else grader.grade_cases(cases)
     for verdict in verdicts:
         if as_json:

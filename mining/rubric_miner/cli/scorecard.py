@@ -23,6 +23,9 @@ Texts = Annotated[
     list[str] | None,
     typer.Option("--text", metavar="NAME=FILE", help="An input of the scorecard. Repeatable."),
 ]
+Patches = Annotated[
+    list[str] | None, typer.Option("--patch", metavar="FILE", help="Its diff; - is stdin. Repeatable.")
+]
 ChecksFile = Annotated[
     Path | None, typer.Option("--checks", metavar="FILE", help="Python that defines the scorecard's checks.")
 ]
@@ -124,31 +127,31 @@ def make_judge(
 
 
 def read_cases(
-    judge: "Judge", task: str | None, patch: str | None, attempts: str | None, named: list[str] | None
+    judge: "Judge", task: str | None, patches: list[str] | None, attempts: str | None, named: list[str] | None
 ) -> "list[Case]":
-    """A case for each attempt, or for each file given as the work that the scorecard grades."""
+    """A case for each attempt, or for each file given as a patch or as a scorecard's work."""
     from rubric_miner.records.files import read_text
     from rubric_miner.records.findings import Case
     from rubric_miner.scorecard import ScorecardJudge
 
-    if not isinstance(judge, ScorecardJudge):
-        if named:
-            raise InputError("--text needs --scorecard FILE, which names the texts that it takes.")
-        return [Case.of(row) for row in read_attempts(task, patch, attempts, needs_patch=True)]
-    inputs = judge.card.inputs
-    files = [(name, file) for name, file in (("task", task), ("patch", patch)) if file]
+    files = [("task", task)] if task else []
+    files += (("patch", patch) for patch in patches or ())
     files += ((name, file) for name, _, file in (text.partition("=") for text in named or ()))
     if [file for _, file in files].count("-") + (attempts == "-") > 1:
         raise InputError("Only one file can be stdin.")
-    shared, works = {}, {}
+    if not isinstance(judge, ScorecardJudge):
+        if named:
+            raise InputError("--text needs --scorecard FILE, which names the texts that it takes.")
+        first, *rivals = patches or [""]
+        cases = [Case.of(row) for row in read_attempts(task, first, attempts, needs_patch=True)]
+        return cases + [Case.of_patch(file, cases[0].task, read_text(file, "replace")) for file in rivals]
+    inputs, shared, works = judge.card.inputs, {}, {}
     for name, file in files:
         if name not in inputs or not file:
             raise InputError(f"{judge.card.name} takes {', '.join(inputs)}, as --text NAME=FILE; not {name}.")
         if name in shared:
             raise InputError(f"{name} is given twice. Only {inputs[-1]}, which is graded, can be.")
         text = read_text(file, "replace")
-        if name != "patch" and not text.strip():
-            raise InputError(f"The {name} in {file} is empty.")
         if name == inputs[-1]:
             works[file] = text
         else:

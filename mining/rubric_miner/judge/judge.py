@@ -19,6 +19,7 @@ from rubric_miner.judge.sheets import Sheet, lesson_criteria, write_sheets
 from rubric_miner.library import Library
 from rubric_miner.models import Model, default_model
 from rubric_miner.pool import PoolSource
+from rubric_miner.records.arguments import listed
 from rubric_miner.records.attempts import Attempt
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import Case, Criterion, Example, Finding, total_cost
@@ -53,7 +54,7 @@ class Judge:
         samples: int = 1,
         evidence: bool = False,
         examples: Sequence[Example] = (),
-        repo: Path | None = None,
+        repo: str | Path | None = None,
     ) -> None:
         if not (task_criterion or written_criteria or criteria or (library and k)):
             raise InputError(
@@ -62,6 +63,8 @@ class Judge:
         if k < 0 or samples < 1:
             raise InputError(f"k must be 0 or more and samples 1 or more, not {k} and {samples}.")
         self.models = in_one_workspace(model or default_model("judge"))
+        if len({repr(each.identity) for each in self.models}) < len(self.models):
+            raise InputError("One judge is named twice, and would share its own answers. Name it once.")
         self.library = None if library is None else Library.of(library)
         self.k = k
         self.task_criterion = task_criterion
@@ -71,7 +74,7 @@ class Judge:
         self.samples = samples
         self.evidence = evidence
         self.examples = examples
-        self.repo = repo
+        self.repo = Path(repo) if repo else None
         self._first_sample = 0
 
     def again(self, model: Model, repeat: int) -> Self:
@@ -82,7 +85,7 @@ class Judge:
 
     def grade(self, task: str, patch: str, *, sheet: Sheet | None = None) -> Verdict:
         """`sheet`, from `sheet_for`, holds the criteria still while a patch evolves."""
-        case = Case.of_patch("patch", task, patch)
+        case = Case.of_patch("patch", task, patch or "")  # Predictions hold null for an empty patch.
         return self.grade_cases([case], [sheet] if sheet else None, recurs=True)[0]
 
     async def agrade(self, task: str, patch: str, *, sheet: Sheet | None = None) -> Verdict:
@@ -97,7 +100,7 @@ class Judge:
         """Best first, on one shared set of criteria. A verdict's id is its patch's index."""
         rivals = [
             Attempt(id=str(n), instance_id="", problem_statement=task, model_patch=patch)
-            for n, patch in enumerate(patches)
+            for n, patch in enumerate(listed(patches))
         ]
         return self.rank_cases(load_cases(rivals))
 

@@ -64,8 +64,6 @@ def consistency(judge: Judge, cases: Sequence[Case], repeats: int = 3) -> Consis
     """Each of the judge's models grades every case `repeats` times, on the same criteria."""
     if repeats < 1 or repeats * len(judge.models) < 2:
         raise InputError("There is nothing to compare. Ask for 2 or more repeats, or name a second judge.")
-    if len({repr(model.identity) for model in judge.models}) < len(judge.models):
-        raise InputError("One judge is named twice, and would share its own answers. Use --repeats for that.")
     sheets = judge.sheets_for(cases)
     rounds = all_of(
         partial(judge.again(model, repeat).grade_cases, cases, sheets)
