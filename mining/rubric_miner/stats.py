@@ -1,4 +1,4 @@
-"""Intervals and tests."""
+"""Intervals and tests, and how figures are printed."""
 
 import math
 import statistics
@@ -50,6 +50,10 @@ class Estimate:
         spec = spec or ".2f"
         ends = "" if self.low is None else f"{self.low:{spec}} to {self.high:{spec}}, "
         return f"{self.value:{spec}} ({ends}n={self.n})"
+
+
+def dollars(amount: float | None) -> str:
+    return "unknown" if amount is None else f"${amount:.4f}"
 
 
 Grouped = Iterable[tuple[Hashable, bool]]

@@ -17,14 +17,14 @@ from tests.measure.test_costs import mined
         ("verdicts agent.jsonl", measure.Diagnosis, "38% (29%-48%, n=100)"),
         ("precision agent.jsonl", measure.Precision, "91% (72%-97%, n=22)"),
         ("runs floor.json agent.jsonl", measure.Comparison, "+60.0%"),
-        ("cost base", measure.Costs, "0.7500"),
+        ("cost base", measure.Costs, "$0.7500"),
     ],
 )
 def test_each_analysis_prints_tables_json_and_markdown(cli, command, record, figure):
     flagging(), mined(cost=2), report("floor.json", unresolved=[f"task-{n}" for n in range(100)])
     analyze = ["analyze", *command.split()]
     assert figure in cli(*analyze).out
-    assert f"| {figure}" in cli(*analyze, "--markdown").out
+    assert f"| {figure}" in cli(*analyze, "--markdown").out.replace(r"\$", "$")
     printed = cli(*analyze, "--json").out
     assert record.model_validate_json(printed).model_dump(mode="json") == json.loads(printed)
 

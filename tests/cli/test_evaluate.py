@@ -46,3 +46,13 @@ def test_only_an_earlier_evaluation_is_replaced(cli, scripted_model, name):
     assert (cli(*command).code, cli(*command).code) == (0, 0)
     Path("out", name).write_text('{"mine": 1}')
     assert (cli(*command).code, Path("out", name).read_text()) == (2, '{"mine": 1}')
+
+
+def test_a_judge_that_scores_nothing_fails_and_keeps_the_earlier_results(cli, scripted_model):
+    command = ("evaluate", "pool.jsonl", "--arm", "task", "--limit", 4, "-o", "out", "--judge")
+    cli(*command, scripted_model().spec)
+    earlier = Path("out/evaluation.json").read_text()
+    with Loopback(lambda *_: {}) as broken:
+        ran = cli(*command, broken.spec)
+    assert (ran.code, ran.out, Path("out/evaluation.json").read_text()) == (1, "", earlier)
+    assert "malformed" in ran.err

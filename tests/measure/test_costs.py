@@ -4,7 +4,7 @@ from rubric_miner import InputError
 from rubric_miner.library import drop_lessons
 from rubric_miner.measure import as_markdown, cost_tables, curator_costs
 from rubric_miner.records.funnel import CuratorYield, Funnel
-from tests.library.samples import published
+from tests.library.samples import lesson, published, source
 
 
 def mined(cost):
@@ -25,9 +25,18 @@ def test_a_later_version_shows_the_mining_behind_it():
 
 
 def test_an_unknown_price_is_not_free():
-    assert "| 1.0000 | unknown | unknown |" in as_markdown(cost_tables(curator_costs(mined(cost=None))))
+    assert r"| \$1.0000 | unknown | unknown |" in as_markdown(cost_tables(curator_costs(mined(cost=None))))
 
 
 def test_a_library_that_was_not_mined_has_no_cost():
     with pytest.raises(InputError, match="mine"):
         curator_costs(published())
+
+
+def test_inherited_lessons_do_not_make_a_run_look_cheap():
+    parent = mined(cost=2)
+    (curator,) = parent.manifest.funnel.curators
+    funnel = parent.manifest.funnel.but(kept=5, curators=(curator.but(kept=1),))
+    new = lesson("Escape every query", results="1110", sources=[source("z")])
+    run = curator_costs(published(lessons=[*parent.lessons, new], parent=parent, funnel=funnel)).runs[-1]
+    assert (run.kept, run.cost_per_kept, run.curators[0].kept_applicability.value) == (1, 3, 0.75)

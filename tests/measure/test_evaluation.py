@@ -105,9 +105,13 @@ def test_unscored_verdicts_are_no_scores_and_leave_both_sides_of_a_difference():
     assert "2 unscored" in evaluation.caveats[-1]
 
 
-def test_a_judge_that_always_fails_proves_nothing():
-    evaluation, _ = run(SMALL, fault=lambda seen: "junk", library=shop(), arms=["all"], k=2)
-    assert {(arm.auc.value, arm.unscored.value) for arm in evaluation.arms} == {(None, 1)}
+def test_arms_that_always_fail_prove_nothing():
+    def fault(seen):
+        is_task_arm = seen.schema["properties"].keys() == {"notes", "violations", "1"}
+        return None if is_task_arm else "junk"
+
+    evaluation, _ = run(SMALL, fault=fault, library=shop(), arms=["all"], k=2)
+    assert {(arm.auc.value, arm.unscored.value) for arm in evaluation.arms[1:]} == {(None, 1)}
     assert evaluation.effect == "not shown"
 
 

@@ -86,3 +86,9 @@ def test_a_run_names_its_library_judge_and_channel(cli):
     line = verdict("a", resolved=True, library="shop-v1", judges=["files:j"], channel="location")
     printed = cli("analyze", "runs", report("floor.json", "a", "b"), saved("agent.jsonl", line), "--markdown")
     assert "| agent | shop-v1 | files:j | location |" in printed.out
+
+
+def test_a_judge_of_unknown_price_is_not_free():
+    never_asked = {"instance_id": "b", "resolved": False, "seconds": 3}
+    (run,) = compare_runs(saved("agent.jsonl", verdict("a", resolved=True), never_asked)).runs
+    assert run.judge_cost.value is None

@@ -122,3 +122,15 @@ def test_a_person_who_upholds_an_unsettled_violation_agrees_with_the_judge(cli, 
     for again in ((), judging):
         (line,) = json.loads(cli("evaluate", REFERRALS, *again, "--json").out)["lines"]
         assert (line["agreement"]["value"], line["disputes"]) == (1, [])
+
+
+def test_labels_are_not_compared_with_a_judge_that_graded_nothing(cli, server):
+    judge_replies(cli, server, "0 .57 .43")
+    label("pass")
+    assert "--scorecard" in cli("evaluate", REFERRALS, "--judge", server.spec).err
+
+    Path("pool.jsonl").write_text("\n".join(map(json.dumps, make_pool(2))))
+    with Server(lambda *_: {}) as broken:
+        for labels, inputs in ((REFERRALS, ["reply"]), ("pool.jsonl", ["task", "patch"])):
+            ran = cli("evaluate", labels, "--scorecard", card(SCALE, inputs=inputs), "--judge", broken.spec)
+            assert (ran.code, ran.out) == (1, "") and "malformed" in ran.err

@@ -61,6 +61,8 @@ def evaluate(
             raise InputError("The options that compare libraries do not go with a scorecard or its labels.")
         if not scorecard and (checks or probabilities or repo):
             raise InputError("--checks, --probabilities and --repo need --scorecard FILE.")
+        if judge and not scorecard:
+            raise InputError("To grade the labelled cases again, give their --scorecard FILE with --judge.")
         grader = scorecard and make_judge(models, [judge or ""], scorecard, checks, probabilities, repo=repo)
         if not isinstance(grader, ScorecardJudge):
             result = measure.evaluate_labels(pool)

@@ -7,6 +7,8 @@ from typing import Annotated
 
 import typer
 
+from rubric_miner.stats import dollars as dollars
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROLS = {code: None for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
@@ -43,7 +45,3 @@ class NoteHandler(logging.Handler):
 
 def share(value: float | None) -> str:
     return "unknown" if value is None else f"{value:.0%}"
-
-
-def dollars(value: float | None) -> str:
-    return "unknown" if value is None else f"${value:.4f}"

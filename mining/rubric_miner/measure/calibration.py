@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from rubric_miner.measure.scoring import require_a_score
 from rubric_miner.measure.tables import Block, Table
 from rubric_miner.pool import PoolSource, load_pool
 from rubric_miner.records.errors import InputError
@@ -65,6 +66,7 @@ def evaluate_scorecard(pool: PoolSource, judge: ScorecardJudge) -> Calibration:
     """The whole scorecard against each attempt's `resolved`, before any gate."""
     attempts = load_pool(pool)
     verdicts = judge.graded([Case.of(attempt) for attempt in attempts])
+    require_a_score(verdicts)
     points = [
         Point(
             case=attempt.id,
@@ -93,7 +95,7 @@ def calibration_tables(result: Calibration) -> Iterator[Block]:
             "Disputed",
             ("criterion", "case", "judge", "line", "label"),
             [
-                (n, p.case, f"{p.value:.2f}", f"{p.line:g}", "pass" if p.person_passed else "fail")
+                (n, p.case, f"{p.value:.2f}", f"{p.line:.2f}", "pass" if p.person_passed else "fail")
                 for n, p in disputes
             ],
         )
@@ -121,6 +123,7 @@ def _regraded(labelled: Sequence[Referral], judge: ScorecardJudge) -> list[Point
         )
     grades: list[Point | None] = [None] * len(labelled)
     verdicts = judge.graded([Case(labelled[n].case, labelled[n].texts) for n in places])
+    require_a_score(verdicts)
     for place, verdict in zip(places, verdicts, strict=True):
         for finding in verdict.findings:
             if finding.criterion == labelled[place].criterion and not verdict.error:

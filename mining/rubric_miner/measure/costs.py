@@ -9,7 +9,7 @@ from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.findings import total_cost
 from rubric_miner.records.funnel import CuratorYield, Funnel
-from rubric_miner.records.lessons import Record
+from rubric_miner.records.lessons import Lesson, Record
 from rubric_miner.stats import Estimate, Rate, mean_share, rate
 
 
@@ -55,20 +55,27 @@ def curator_costs(libraries: Sequence[Library | str | Path] = ()) -> Costs:
 
 def _mining(library: Library, funnel: Funnel) -> MiningCost:
     cost = total_cost([funnel.judge_cost, *(curator.cost for curator in funnel.curators)])
+    kept = _own_lessons(library)
     return MiningCost(
         library=library.version,
-        curators=tuple(_curator(library, curator) for curator in funnel.curators),
-        kept=funnel.kept,
+        curators=tuple(_curator(kept, curator) for curator in funnel.curators),
+        kept=len(kept),
         judge_cost=funnel.judge_cost,
         cost=cost,
-        cost_per_kept=cost / funnel.kept if cost is not None and funnel.kept else None,
+        cost_per_kept=cost / len(kept) if cost is not None and kept else None,
     )
 
 
-def _curator(library: Library, curator: CuratorYield) -> CuratorCost:
+def _own_lessons(library: Library) -> list[Lesson]:
+    """Without those that it only inherited, which an earlier run paid for."""
+    earlier = {source.content_hash for ancestor in lineage(library)[:-1] for source in ancestor.sources}
+    return [each for each in library.lessons if any(s.content_hash not in earlier for s in each.sources)]
+
+
+def _curator(kept: Sequence[Lesson], curator: CuratorYield) -> CuratorCost:
     shares = [
         lesson.applicability
-        for lesson in library.lessons
+        for lesson in kept
         if lesson.applicability is not None and any(s.curator == curator.curator for s in lesson.sources)
     ]
     return CuratorCost(

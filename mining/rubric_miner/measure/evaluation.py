@@ -13,7 +13,7 @@ from rubric_miner.measure.log import LogLine, write_log
 from rubric_miner.measure.oracles import references_of
 from rubric_miner.measure.resampling import FEWEST_TASKS
 from rubric_miner.measure.results import Contrast, Effect, Evaluation, Row
-from rubric_miner.measure.scoring import Graded, Scorer
+from rubric_miner.measure.scoring import Graded, Scorer, require_a_score
 from rubric_miner.models import Model, default_model
 from rubric_miner.pool import PoolSource, load_attempts, load_pool, refuse_shared_tasks
 from rubric_miner.pool.tasks import Task, group_by_task
@@ -62,6 +62,7 @@ def evaluate(
         raise InputError("Ranking needs both resolved and unresolved attempts, and these are all one kind.")
     log.info("Judging %d attempts at %d tasks in %d arms.", len(attempts), len(tasks), len(planned))
     runs = all_of(partial(_run, arm, tasks, others, model, k, seed) for arm in planned)
+    require_a_score([verdict for run in runs for verdict in run.labelled])
 
     scorer = Scorer(tasks, seed)
     contrasts = [scorer.contrast(*pair) for pair in _pairs(runs)]

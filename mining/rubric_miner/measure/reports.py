@@ -8,6 +8,7 @@ from rubric_miner.measure.precision import Precision, Signal
 from rubric_miner.measure.results import ArmResult, Evaluation
 from rubric_miner.measure.runs import Comparison
 from rubric_miner.measure.tables import Block, Command, Table
+from rubric_miner.stats import dollars
 
 
 def evaluation_tables(evaluation: Evaluation) -> Iterator[Block]:
@@ -177,16 +178,12 @@ def cost_tables(costs: Costs) -> Iterator[Block]:
         "Curators' cost",
         ("library", "curator", "drafts", "kept", "dollars", "for each kept lesson"),
         [
-            (library, c.curator, c.drafts, c.kept, _dollars(c.cost), _dollars(c.cost_per_kept))
+            (library, c.curator, c.drafts, c.kept, dollars(c.cost), dollars(c.cost_per_kept))
             for library, c in curators
         ],
     )
     yield Table(
         "With the judge's probing",
         ("library", "kept", "judge's dollars", "all dollars", "for each kept lesson"),
-        [(r.library, r.kept, *map(_dollars, (r.judge_cost, r.cost, r.cost_per_kept))) for r in costs.runs],
+        [(r.library, r.kept, *map(dollars, (r.judge_cost, r.cost, r.cost_per_kept))) for r in costs.runs],
     )
-
-
-def _dollars(amount: float | None) -> str:
-    return "unknown" if amount is None else f"{amount:.4f}"

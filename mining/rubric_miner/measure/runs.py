@@ -142,6 +142,8 @@ def _tasks(run: Run) -> set[str]:
 
 def _summary(run: Run, episodes: Sequence[Episode], n: int) -> RunSummary:
     logged = [episode for episode in episodes if episode.lines]
+    # Episodes with no verdict are free, and must not stand for those whose price is unknown.
+    costs = [(episode.task, total_cost(verdict.cost for verdict in episode.verdicts)) for episode in logged]
     return RunSummary(
         run=run.name,
         libraries=tuple(run.named("library")),
@@ -153,7 +155,7 @@ def _summary(run: Run, episodes: Sequence[Episode], n: int) -> RunSummary:
         agent_calls=grouped_mean((episode.task, episode.last("agent_calls")) for episode in logged),
         agent_cost=grouped_mean((episode.task, episode.last("agent_cost")) for episode in logged),
         judge_calls=grouped_mean((episode.task, len(episode.verdicts)) for episode in logged),
-        judge_cost=grouped_mean((e.task, total_cost(verdict.cost for verdict in e.verdicts)) for e in logged),
+        judge_cost=grouped_mean(costs if all(cost is not None for _, cost in costs) else ()),
     )
 
 

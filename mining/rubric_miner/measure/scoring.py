@@ -10,6 +10,7 @@ from rubric_miner.measure.log import is_lesson
 from rubric_miner.measure.resampling import BINS, Bootstrap, Scored, Statistic, mean
 from rubric_miner.measure.results import ArmResult, Bin, Contrast, Grade, PassRate
 from rubric_miner.pool.tasks import Task
+from rubric_miner.records.errors import RubricMinerError
 from rubric_miner.records.verdicts import Verdict
 from rubric_miner.stats import Estimate, corrected_rate, grouped_rate
 
@@ -112,6 +113,11 @@ class Scorer:
             for resolved in (True, False)
         )
         return PassRate(judged=grouped_rate(passes), corrected=corrected_rate(passes, right, wrong))
+
+
+def require_a_score(verdicts: Sequence[Verdict]) -> None:
+    if verdicts and not _scored(verdicts):
+        raise RubricMinerError(f"No verdict was scored, so there is nothing to measure: {verdicts[0].error}")
 
 
 def _scored(verdicts: Iterable[Verdict]) -> list[Verdict]:
