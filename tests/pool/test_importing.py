@@ -288,3 +288,9 @@ def test_a_trajectory_with_another_repositorys_patch_is_set_aside():
     assert left_out == {"patch from another repository": 1}
     smiths = own | {"instance_id": "acme__shop.0123abcd.swap", "patch": diff("x", "garden/hose.py")}
     assert imported([own, smiths], columns={"model_patch": "patch"})[1] == left_out
+
+
+def test_an_empty_file_is_named(tmp_path):
+    (empty := tmp_path / "probes.jsonl").touch()
+    with pytest.raises(InputError, match=r"no attempts in .*probes\.jsonl"):
+        load_pool(empty)

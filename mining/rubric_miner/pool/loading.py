@@ -51,7 +51,7 @@ def load_pool(source: PoolSource) -> list[Attempt]:
 def load_and_count(source: PoolSource) -> tuple[list[Attempt], dict[str, int]]:
     assembly = assemble(Reader(), [source])
     screening = screen(assembly)
-    attempts = dict(zip(sorted(screening.kept), _kept(assembly, screening), strict=True))
+    attempts = dict(zip(sorted(screening.kept), _kept(assembly, screening, [source]), strict=True))
     return [attempts[number] for number in screening.kept], screening.left_out
 
 
@@ -96,7 +96,7 @@ def import_pool(
         screening = screen(assembly, keep_unlabelled=keep_unlabelled)
         for bad_row in reader.bad_rows:
             log.warning("Skipped %s", bad_row)
-        write_pool(_kept(assembly, screening), output)
+        write_pool(_kept(assembly, screening, sources), output)
     return Imported(len(screening.kept), screening.left_out, reader.bad_rows)
 
 
@@ -123,10 +123,11 @@ def describe(left_out: Mapping[str, int]) -> str:
     return ", ".join(f"{count:,} {reason}" for reason, count in left_out.items())
 
 
-def _kept(assembly: Assembly, screening: Screening) -> Iterator[Attempt]:
+def _kept(assembly: Assembly, screening: Screening, sources: Sequence[PoolSource]) -> Iterator[Attempt]:
     if not screening.left_out and not screening.kept:
+        where = ", ".join(str(local_path(source) or "the rows given") for source in sources)
         raise InputError(
-            "Found no attempts. Each needs a model_patch; reports and tasks alone are no pool. "
+            f"Found no attempts in {where}. Each needs a model_patch; reports and tasks alone are no pool. "
             "If a task table's `patch` is an agent's, use `pool import --map model_patch=patch`."
         )
     if not screening.kept:
