@@ -7,8 +7,9 @@ import typer
 
 from rubric_miner.cli.inputs import Task
 from rubric_miner.cli.model_options import Judges, Models, with_models
-from rubric_miner.cli.output import AsJson, dollars, note, say_json, say_table
+from rubric_miner.cli.output import AsJson, note, say_json, say_table
 from rubric_miner.records.errors import InputError
+from rubric_miner.stats import dollars
 
 
 @with_models("agent", "judge")

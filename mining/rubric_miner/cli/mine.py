@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rubric_miner.cli.model_options import Models, with_models
-from rubric_miner.cli.output import AsJson, dollars, say, say_json, say_table, share
+from rubric_miner.cli.output import AsJson, say, say_json, say_table, share
 from rubric_miner.cli.pool import Holdouts, Pool, Seed
+from rubric_miner.stats import dollars
 
 if TYPE_CHECKING:
     from rubric_miner.library import Library

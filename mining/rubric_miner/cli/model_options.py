@@ -11,9 +11,10 @@ from urllib.parse import urlsplit
 
 import typer
 
-from rubric_miner.cli.output import dollars, note, say, say_json, say_table
+from rubric_miner.cli.output import note, say, say_json, say_table
 from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
+from rubric_miner.stats import dollars
 
 if TYPE_CHECKING:
     from rubric_miner.models import Estimate, Model

@@ -7,8 +7,6 @@ from typing import Annotated
 
 import typer
 
-from rubric_miner.stats import dollars as dollars
-
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 
 _CONTROLS = {code: None for code in (*range(32), *range(127, 160)) if chr(code) not in "\n\t"}
