@@ -11,8 +11,9 @@ from pydantic import ValidationError
 
 from rubric_miner.browser.reports import Data, as_data
 from rubric_miner.browser.verdicts import describe_verdicts
-from rubric_miner.measure import Evaluation, Precision, evaluation_tables, precision_tables, rubric_precision
+from rubric_miner.measure import Evaluation, Precision, evaluation_tables, precision_tables
 from rubric_miner.measure.episodes import Source, read_runs
+from rubric_miner.measure.precision import precision_of
 from rubric_miner.pool import PoolSource, load_attempts
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.files import read_text
@@ -90,8 +91,8 @@ def _add_logs(
             "No verdict is about any of the attempts in --attempts. Give the pool that was judged, or one "
             "agent run's log and its attempts."
         )
-    if any(episode.final and episode.resolved is not None for run in runs for episode in run.episodes):
-        results.precision += _precision(rubric_precision(logs, labels))
+    if precision := _precision(precision_of(runs)):
+        results.precision += precision
     else:
         log.info("The verdicts have no outcomes, so the page shows no precision. Give them with --labels.")
 

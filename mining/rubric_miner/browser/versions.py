@@ -5,7 +5,8 @@ from itertools import combinations, compress
 
 from rubric_miner.browser.reports import Data, as_data
 from rubric_miner.library import Library, diff_libraries
-from rubric_miner.measure import Costs, cost_tables, curator_costs
+from rubric_miner.measure import Costs, cost_tables
+from rubric_miner.measure.costs import mining_cost
 from rubric_miner.records.funnel import Funnel
 from rubric_miner.records.lessons import APPLIES, UNKNOWN, Lesson
 from rubric_miner.stats import Rate, rate
@@ -92,7 +93,7 @@ def _version(library: Library, shared: _Shared) -> Data:
 
 
 def _mining(library: Library, funnel: Funnel) -> Data:
-    costs = curator_costs([library]).runs[-1]
+    costs = mining_cost(library, funnel)
     return {
         "funnel": funnel,
         "covered": None if funnel.covered is None else rate(funnel.covered, funnel.failures),

@@ -45,7 +45,7 @@ def curator_costs(libraries: Sequence[Library | str | Path] = ()) -> Costs:
     versions = {
         each.checksum: each for library in loaded or readable_libraries() for each in lineage(library)
     }
-    runs = [_mining(each, each.manifest.funnel) for each in versions.values() if each.manifest.funnel]
+    runs = [mining_cost(each, each.manifest.funnel) for each in versions.values() if each.manifest.funnel]
     if not runs:
         raise InputError(
             "None of these libraries comes from `rubric-miner mine`, so no curator's cost is known."
@@ -53,7 +53,7 @@ def curator_costs(libraries: Sequence[Library | str | Path] = ()) -> Costs:
     return Costs(runs=tuple(runs))
 
 
-def _mining(library: Library, funnel: Funnel) -> MiningCost:
+def mining_cost(library: Library, funnel: Funnel) -> MiningCost:
     cost = total_cost([funnel.judge_cost, *(curator.cost for curator in funnel.curators)])
     kept = _own_lessons(library)
     return MiningCost(

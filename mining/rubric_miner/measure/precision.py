@@ -50,13 +50,18 @@ class Precision(Record):
 
 def rubric_precision(logs: Sources, labels: Sources = ()) -> Precision:
     """From each episode's final verdict. It changes no library."""
-    runs = [_precision(run, usable) for run in read_runs(logs, labels) if (usable := _usable(run))]
-    if not runs:
+    precision = precision_of(read_runs(logs, labels))
+    if not precision.runs:
         raise InputError(
             "No episode has both a scored final verdict and an outcome. Give a report with --labels, "
             'or write "resolved" in the log.'
         )
-    return Precision(runs=tuple(runs))
+    return precision
+
+
+def precision_of(runs: Sequence[Run]) -> Precision:
+    """Leaves out the runs in which no episode has both a scored final verdict and an outcome."""
+    return Precision(runs=tuple(_precision(run, usable) for run in runs if (usable := _usable(run))))
 
 
 def _usable(run: Run) -> list[Episode]:

@@ -11,8 +11,8 @@ from rubric_miner.records.lessons import Lesson
 def lint(run: Run, lessons: list[Lesson]) -> list[Lesson]:
     kept = []
     for lesson, mended in zip(lessons, mend(run, lessons), strict=True):
-        if found := _faults_in(run, lesson):
-            run.drop(lesson, "lint", "; ".join(found), into=mended)
+        if mended is not lesson:
+            run.drop(lesson, "lint", "; ".join(_faults_in(run, lesson)), into=mended)
         if mended:
             kept.append(mended)
     return kept
