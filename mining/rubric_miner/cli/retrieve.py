@@ -26,7 +26,7 @@ def retrieve(
     as_json: AsJson = False,
 ) -> None:
     """Find the lessons that apply to a task and its patch."""
-    from rubric_miner.library import Library, as_prompt, lesson_row
+    from rubric_miner.library import Library, as_prompt
 
     library = Library.load(ref, embedder=embedder)
     cases = read_attempts(task, patch, attempts)
@@ -34,10 +34,7 @@ def retrieve(
     results = library.retrieve_many(pairs, k, categories=categories or (), mode=mode)
     for case, hits in zip(cases, results, strict=True):
         if as_json:
-            rows = [
-                lesson_row(hit.lesson, provenance=False) | {"score": hit.score, "why": hit.why}
-                for hit in hits
-            ]
+            rows = [hit.as_row() for hit in hits]
             result = {"id": case.id, "library": library.version, "checksum": library.checksum, "hits": rows}
             say_json(result | ({"prompt": as_prompt(hits)} if form == "prompt" else {}))
             continue

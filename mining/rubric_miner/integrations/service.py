@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 
 from rubric_miner.integrations.readiness import require_live
 from rubric_miner.judge import Judge
-from rubric_miner.library import Library, as_prompt, lesson_row
+from rubric_miner.library import Library, as_prompt
 from rubric_miner.records.errors import InputError, RubricMinerError
 from rubric_miner.records.verdicts import Verdict
 
@@ -66,9 +66,7 @@ class Service:
         if not (chosen := self._library(library)):
             raise InputError("This server has no library. Start it with --library LIBRARY.")
         hits = chosen.retrieve(task, patch, k)
-        rows = [
-            lesson_row(hit.lesson, provenance=False) | {"score": hit.score, "why": hit.why} for hit in hits
-        ]
+        rows = [hit.as_row() for hit in hits]
         return Retrieved(library=chosen.version, checksum=chosen.checksum, hits=rows, prompt=as_prompt(hits))
 
     async def judge(self, task: str, patch: str, library: str | None = None) -> Verdict:

@@ -8,7 +8,7 @@ A lesson's score is one inner product, so that FAISS can search it exactly:
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, get_args
+from typing import Any, get_args
 
 import faiss
 import numpy as np
@@ -17,13 +17,10 @@ from numpy.typing import NDArray
 from rubric_miner.embedding import Vectors, dequantise
 from rubric_miner.library import folders
 from rubric_miner.library.cases import embed_cases
-from rubric_miner.library.library import Mode
+from rubric_miner.library.library import Library, Mode, lesson_row
 from rubric_miner.library.vectors import check_embedder
 from rubric_miner.records.errors import InputError
 from rubric_miner.records.lessons import APPLIES, DOES_NOT_APPLY, UNKNOWN, Lesson
-
-if TYPE_CHECKING:
-    from rubric_miner.library.library import Library
 
 
 @dataclass(frozen=True)
@@ -60,6 +57,10 @@ class Hit:
     score: float
     why: str
 
+    def as_row(self) -> dict[str, Any]:
+        """As JSON data, without the lesson's provenance."""
+        return lesson_row(self.lesson, provenance=False) | {"score": self.score, "why": self.why}
+
 
 def as_prompt(hits: Sequence[Hit]) -> str:
     """The lessons as text for a judge of your own."""
@@ -67,7 +68,7 @@ def as_prompt(hits: Sequence[Hit]) -> str:
 
 
 class Retriever:
-    def __init__(self, library: "Library") -> None:
+    def __init__(self, library: Library) -> None:
         self._library = library
         self._lessons = library.lessons
         if not self._lessons:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from rubric_miner.library import Library
 from rubric_miner.measure.episodes import Episode, Run, Sources, read_runs
-from rubric_miner.measure.log import LogLine, is_lesson
+from rubric_miner.measure.log import LogLine, is_lesson, lessons_applied
 from rubric_miner.measure.resampling import grouped_mean
 from rubric_miner.measure.results import PassRate
 from rubric_miner.records.errors import InputError
@@ -103,11 +103,10 @@ def _diagnose(run: Run) -> RunDiagnosis:
             if _lists_all(verdict)
         ),
         applicability=grouped_rate(
-            (task, finding.status != "not applicable")
+            (task, applied)
             for task, verdict in verdicts
             if _lists_all(verdict)
-            for finding in verdict.findings
-            if is_lesson(finding) and finding.status != "failed"
+            for applied in lessons_applied(verdict)
         ),
         lessons_fired=_lessons_fired([verdict for _, verdict in verdicts], run.library),
         pass_rate=_pass_rate(finals),

@@ -9,7 +9,7 @@ from typing import Any
 
 from rubric_miner.measure.log import LogLine, read_log
 from rubric_miner.pool import load_attempts
-from rubric_miner.pool.reading.entries import OthersFailed, Outcome, Status
+from rubric_miner.pool.reading.entries import LABELS, OthersFailed, Outcome
 from rubric_miner.pool.reading.reader import Reader
 from rubric_miner.records.arguments import listed
 from rubric_miner.records.errors import InputError
@@ -18,7 +18,6 @@ Source = str | Path
 Sources = Source | Sequence[Source]
 
 _LOG_FIELD = re.compile(rb'"(?:reward|run|step|seconds|agent_calls|agent_cost)"\s*:')
-_KNOWN = {Status.RESOLVED: True, Status.UNRESOLVED: False}
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,8 @@ class Run:
     @property
     def library(self) -> str | None:
         """The version that its verdicts name, if they name only one."""
-        return self.named("library")[0] if len(self.named("library")) == 1 else None
+        versions = self.named("library")
+        return versions[0] if len(versions) == 1 else None
 
     def named(self, field: str) -> list[Any]:
         """The different values that its lines give."""
@@ -144,7 +144,7 @@ def _labelled(run: Run, report: Source) -> Run:
 
 
 def _known(outcomes: Sequence[Outcome]) -> set[bool]:
-    return {_KNOWN[outcome.status] for outcome in outcomes if outcome.status in _KNOWN}
+    return {LABELS[outcome.status] for outcome in outcomes if outcome.status in LABELS}
 
 
 def _differ(outcomes: Sequence[Outcome]) -> bool:

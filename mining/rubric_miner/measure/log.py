@@ -112,6 +112,12 @@ def is_lesson(finding: Finding) -> bool:
     return finding.category not in built_in and finding.criterion not in ("task", "rule")
 
 
+def lessons_applied(verdict: Verdict) -> list[bool]:
+    """For each lesson that the judge answered, whether it applied."""
+    statuses = (finding.status for finding in verdict.findings if is_lesson(finding))
+    return [status != "not applicable" for status in statuses if status != "failed"]
+
+
 def read_log(source: str | Path) -> list[LogLine]:
     """The lines of a file, or of stdin for `-`."""
     lines = []

@@ -6,7 +6,7 @@ from statistics import fmean
 
 from rubric_miner.measure import resampling
 from rubric_miner.measure.arms import Arm
-from rubric_miner.measure.log import is_lesson
+from rubric_miner.measure.log import lessons_applied
 from rubric_miner.measure.resampling import BINS, Bootstrap, Scored, Statistic, mean
 from rubric_miner.measure.results import ArmResult, Bin, Contrast, Grade, PassRate
 from rubric_miner.pool.tasks import Task
@@ -49,10 +49,9 @@ class Scorer:
             brier=estimate(resampling.brier(rows)),
             calibration=_calibration(rows),
             applicability=self._share(
-                (self._task[verdict.id], finding.status != "not applicable")
+                (self._task[verdict.id], applied)
                 for verdict in verdicts
-                for finding in verdict.findings
-                if is_lesson(finding) and finding.status != "failed"
+                for applied in lessons_applied(verdict)
             ),
             unscored=self._share((self._task[verdict.id], verdict.score is None) for verdict in verdicts),
             cost=estimate(mean(costs if len(costs) == len(verdicts) else (), span=None)),

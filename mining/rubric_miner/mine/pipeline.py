@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from rubric_miner.library import Library, check_name
+from rubric_miner.library.folders import ROOT
 from rubric_miner.mine.broadening import broaden
 from rubric_miner.mine.coverage import cover
 from rubric_miner.mine.curating import curate
@@ -31,7 +32,7 @@ def mine(
     probes: PoolSource | None = None,
     parent: Library | None = None,
     note: str = "",
-    root: Path = Path("libraries"),
+    root: Path = ROOT,
     **options: Any,
 ) -> Library:
     """Mines the pool's failures, and publishes the next version of `name`. `options` are `Settings`."""

@@ -7,6 +7,7 @@ from pathlib import Path
 from rubric_miner import library as libraries
 from rubric_miner.judge import DEFAULT_CHUNK, check_each
 from rubric_miner.library import Library
+from rubric_miner.library.folders import ROOT
 from rubric_miner.mine.marks import Mark, marks_of
 from rubric_miner.mine.preparing import load_probes, remember_probes
 from rubric_miner.mine.probing import (
@@ -60,7 +61,7 @@ def validate(
     floor: float = FLOOR,
     chunk: int = DEFAULT_CHUNK,
     holdouts: Sequence[str] = DEFAULT_HOLDOUTS,
-    root: Path = Path("libraries"),
+    root: Path = ROOT,
 ) -> Validation:
     """With `flags`, also grades each probe on every lesson. With `publish`, writes the next version."""
     library = Library.of(library, root)

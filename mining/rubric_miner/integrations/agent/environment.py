@@ -74,7 +74,7 @@ class NeverExecute:
     def _grade(self, patch: str) -> Verdict:
         """The first real patch chooses the criteria, which then hold still and are paid for once."""
         assert self._judge
-        if decided(Case("", {"task": self._task, "patch": patch})):
+        if decided(Case.of_patch("", self._task, patch)):
             return self._judge.grade(self._task, patch)
         sheet = self._sheet or self._judge.sheet_for(self._task, patch)
         if not sheet.error:
