@@ -59,7 +59,7 @@ def agent(
     models.workspace.progress = False
     policy, judge = models.get("agent", model), None
     if arm == "judge":
-        panel = [models.get("judge", spec) for spec in judges or ()] or [models.get("judge", None)]
+        panel = models.panel("judge", judges)
         judge = Judge(panel, library=library, k=k, written_criteria=written_criteria, evidence=evidence)
     episodes = run_agent(
         tasks,

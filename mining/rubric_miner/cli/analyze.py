@@ -6,9 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from rubric_miner.cli.inputs import Attempts, Task
-from rubric_miner.cli.model_options import Judges, Models, with_models
-from rubric_miner.cli.output import AsJson, say, say_json, say_table
-from rubric_miner.cli.scorecard import (
+from rubric_miner.cli.judge_options import (
     ChecksFile,
     Patches,
     Probabilities,
@@ -18,6 +16,8 @@ from rubric_miner.cli.scorecard import (
     make_judge,
     read_cases,
 )
+from rubric_miner.cli.model_options import Judges, Models, with_models
+from rubric_miner.cli.output import AsJson, say, say_json, say_table
 
 if TYPE_CHECKING:
     from rubric_miner.measure.tables import Block

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from rubric_miner.cli.analyze import AsMarkdown, say_result
+from rubric_miner.cli.judge_options import ChecksFile, Probabilities, Repo, ScorecardFile, make_judge
 from rubric_miner.cli.model_options import Models, with_models
 from rubric_miner.cli.output import AsJson
-from rubric_miner.cli.scorecard import ChecksFile, Probabilities, Repo, ScorecardFile, make_judge
 from rubric_miner.records.errors import InputError
 
 _ARMS = (

@@ -8,7 +8,7 @@ import typer
 from rubric_miner.cli.model_options import Models, with_models
 from rubric_miner.cli.output import AsJson, say, say_json, say_table, share
 from rubric_miner.cli.pool import Holdouts, Pool, Seed
-from rubric_miner.stats import dollars
+from rubric_miner.stats import dollars, rate
 
 if TYPE_CHECKING:
     from rubric_miner.library import Library
@@ -48,7 +48,7 @@ def mine(
     from rubric_miner import mine as mining
     from rubric_miner.library import Library
 
-    curators = [models.get("curator", spec) for spec in curator or ()] or [models.get("curator", None)]
+    curators = models.panel("curator", curator)
     given: dict[str, Any] = {
         "holdouts": holdouts and tuple(holdouts),
         "categories": categories and mining.read_categories(categories),
@@ -85,8 +85,6 @@ def mine(
 
 
 def say_funnel(library: "Library") -> None:
-    from rubric_miner.stats import rate
-
     funnel = library.manifest.funnel
     say(
         f"Published {library.version}: {len(library.lessons)} lessons, tried on {len(library.probes)} probes."

@@ -76,6 +76,10 @@ class Models:
         preflight(model)
         return model
 
+    def panel(self, role: Role, specs: Sequence[str | None] | None) -> "list[Model]":
+        """The named models, or the default one when none is named."""
+        return [self.get(role, spec) for spec in specs or [None]]
+
     def as_judge(self, curator: "Model") -> "Model":
         """The curator, with whichever of the judge's options were given."""
         return replace(curator, **self._settings("judge"))

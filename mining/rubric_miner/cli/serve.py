@@ -38,7 +38,7 @@ def serve(
 
     def service() -> "integrations.Service":
         models.workspace.progress = False
-        judge = Judge([models.get("judge", spec) for spec in judges], k=k) if judges else None
+        judge = Judge(models.panel("judge", judges), k=k) if judges else None
         if not judge:
             note("No --judge was named, so this server only retrieves.")
         return integrations.Service(libraries or ["starter"], judge)
